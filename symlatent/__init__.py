@@ -1,0 +1,54 @@
+"""Can this linear causal model with latent variables be identified from data?"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from symlatent.claims.proving import prove as prove
+    from symlatent.claims.searching import search as search
+    from symlatent.errors import InputError as InputError
+    from symlatent.errors import SymlatentError as SymlatentError
+    from symlatent.formats.reading import read as read
+    from symlatent.graph.families import graphs as graphs
+    from symlatent.identify.equivalents import equivalents as equivalents
+    from symlatent.identify.locus import locus as locus
+    from symlatent.identify.mixing import mixing as mixing
+    from symlatent.identify.rank import rank as rank
+    from symlatent.identify.recovery import recover as recover
+    from symlatent.identify.repair import repair as repair
+    from symlatent.identify.verdict import verify as verify
+    from symlatent.model import Model as Model
+
+__version__ = "0.1.0"
+
+# Loaded on first use, so that a command pays only for the modules it needs.
+_HOMES = {
+    "InputError": "errors",
+    "Model": "model",
+    "SymlatentError": "errors",
+    "equivalents": "identify.equivalents",
+    "graphs": "graph.families",
+    "locus": "identify.locus",
+    "mixing": "identify.mixing",
+    "prove": "claims.proving",
+    "rank": "identify.rank",
+    "read": "formats.reading",
+    "recover": "identify.recovery",
+    "repair": "identify.repair",
+    "search": "claims.searching",
+    "verify": "identify.verdict",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name == "strategies":
+        return import_module("symlatent.strategies")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'symlatent' has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(f"symlatent.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return list(_HOMES)

@@ -1,0 +1,62 @@
+"""The mixing matrix M_X: entry (x, v) sums, over the paths from v to x, their weights' product.
+
+By equation (7) a column is its own unit vector, if observed, plus its children's weighted columns.
+So nothing is inverted.
+
+>>> from symlatent.valuation import valued
+>>> from symlatent.model import Model
+>>> model = Model([("L", "X", "a"), ("X", "Y", "b")], latent=["L"])
+>>> mixing_columns(model.dag, valued(model))[2]
+{0: a, 1: a*b}
+"""
+
+from collections.abc import Mapping, Sequence
+from heapq import heapify, heappop, heappush
+
+from symlatent.algebra.sparse import Vector, add_multiple
+from symlatent.budget import UNLIMITED, Budget
+from symlatent.dag import Dag
+from symlatent.weights import ONE, Weight, size
+
+Weights = Sequence[Mapping[int, Weight]]
+
+
+def mixing_columns(dag: Dag, weights: Weights, budget: Budget = UNLIMITED) -> list[Vector]:
+    """Every variable's column, indexed by observed variable."""
+    columns: list[Vector] = [{} for _ in weights]
+    for variable in dag.sinks_first:
+        column = columns[variable]
+        if dag.is_observed[variable]:
+            column[variable] = ONE
+        for child, weight in weights[variable].items():
+            if below := columns[child]:
+                budget.spend(len(below) * size(next(reversed(below.values()))))
+                add_multiple(column, weight, below)
+    return columns
+
+
+def mix(dag: Dag, weights: Weights, noise: Mapping[int, Weight], budget: Budget) -> Vector:
+    """The product M_X · noise, found by pushing the noise downstream for as far as it survives."""
+    height, order = dag.height, dag.sinks_first
+    level: Vector = dict(noise)
+    due = [-height[variable] for variable in level]
+    heapify(due)
+    result: Vector = {}
+    while due:
+        variable = order[-heappop(due)]
+        if (value := level.pop(variable, None)) is None:
+            continue
+        if dag.is_observed[variable]:
+            result[variable] = value
+        if outgoing := weights[variable]:
+            budget.spend(len(outgoing) * size(value))
+            for child in outgoing:
+                if child not in level:
+                    heappush(due, -height[child])
+            add_multiple(level, value, outgoing)
+    return result
+
+
+def equation(weights: Weights, variable: int) -> Vector:
+    """Column `variable` of I - F. M_X takes it to zero for a latent, else to its unit vector."""
+    return {variable: ONE} | {child: -weight for child, weight in weights[variable].items()}

@@ -1,0 +1,1 @@
+"""Thin click commands. They parse options, call the library and print."""

@@ -1,0 +1,79 @@
+"""Running a reporting command over many inputs: in parallel, in order, and past bad files."""
+
+import sys
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import click
+
+from symlatent.budget import OutOfBudgetError
+from symlatent.cli.progress import progress
+from symlatent.cli.status import Status, worst
+from symlatent.errors import InputError
+from symlatent.formats.reading import Source
+from symlatent.formats.text import json_line
+from symlatent.parallel import ordered_map
+from symlatent.results import Result, counted, shown
+
+
+class Outcome(NamedTuple):
+    text: str
+    status: Status = Status.AS_EXPECTED
+    tally: str = "done"
+    """The word that this input is counted under in the summary."""
+
+
+def present(source: Source, result: Result, as_json: bool) -> str:
+    if as_json:
+        return json_line({"file": source.label} | result.to_json())
+    return f"{shown(source.label)}: {result}"
+
+
+def run_batch(
+    work: Callable[[Source], Outcome], inputs: Sequence[Source], *, jobs: int, as_json: bool
+) -> Status:
+    """Print each input's outcome, then a summary for people. `work` must be picklable."""
+    outcomes = ordered_map(
+        partial(_guarded, work, as_json),
+        inputs,
+        jobs=min(jobs, len(inputs)),
+        chunk=min(100, 1 + len(inputs) // (16 * jobs)),
+    )
+    tallies: Counter[str] = Counter()
+    statuses: Counter[Status] = Counter()
+    gap = "\n" if len(inputs) > 1 and not as_json else ""
+    wipe = "\r\033[K" if len(inputs) > 1 and sys.stderr.isatty() else ""
+    with progress(len(inputs), "Working") as advance:
+        for text, status, tally in outcomes:
+            if wipe:
+                click.echo(wipe, err=True, nl=False)
+            if status == Status.BAD_INPUT and not as_json:
+                click.echo(text, err=True)
+            else:
+                sys.stdout.write(f"{text}\n{gap}")
+            tallies[tally] += 1
+            statuses[status] += 1
+            advance(1)
+    if gap:
+        parts = ", ".join(f"{count:,} {tally}" for tally, count in sorted(tallies.items()))
+        surprises = statuses[Status.OTHERWISE]
+        remark = f"; {surprises:,} not as expected" if surprises else ""
+        sys.stdout.write(f"{counted(len(inputs), 'input')}: {parts}{remark}.\n")
+    return worst(statuses)
+
+
+def _guarded(work: Callable[[Source], Outcome], as_json: bool, source: Source) -> Outcome:
+    try:
+        return work(source)
+    except InputError as error:
+        word, status, reason = "error", Status.BAD_INPUT, str(error)
+    except OutOfBudgetError as error:
+        word, status, reason = "undecided", Status.UNDECIDED, str(error)
+    text = (
+        json_line({"file": source.label, "verdict": word, "reason": reason})
+        if as_json
+        else f"{shown(source.label)}: {word}: {reason}"
+    )
+    return Outcome(text, status, "in error" if word == "error" else word)

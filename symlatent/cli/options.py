@@ -1,0 +1,39 @@
+"""Options that mean the same in every command."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from symlatent.parallel import core_count
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object per line.")
+
+jobs = click.option(
+    "--jobs",
+    type=click.IntRange(1, 1024),
+    default=core_count,
+    metavar="N",
+    help="How many processes to use.  [default: all cores]",
+)
+
+
+def time_limit(default: float | None) -> Decorator:
+    return click.option(
+        "--time-limit",
+        type=click.FloatRange(min=0, min_open=True),
+        default=default,
+        show_default=default is not None,
+        metavar="SECONDS",
+        help="Answer 'undecided' for an input that takes longer than this.",
+    )
+
+
+def name_list(_context: object, _parameter: object, values: tuple[str, ...]) -> tuple[str, ...]:
+    """The callback for a repeatable option of names, split at commas outside double quotes."""
+    import csv
+
+    rows = csv.reader([value.replace("\n", " ") for value in values], skipinitialspace=True)
+    return tuple(name.strip() for row in rows for name in row if name.strip())

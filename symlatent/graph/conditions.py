@@ -1,0 +1,76 @@
+"""The two graphical conditions of Adams, Hansen and Zhang (2021), Section 4.
+
+Condition 1, bottleneck: for every variable V, Ch(V) is the only smallest set that meets every
+directed path from Ch(V) to an observed variable.
+
+Condition 2, strong non-redundancy: no latent L has Ch(L) inside Ch(V) ∪ {V} for another V.
+
+>>> dag = Dag([(1,), (), (0, 1)], [True, True, False])  # L -> X0, L -> X1, X0 -> X1
+>>> list(bottleneck_violations(dag)), list(redundancies(dag))
+([], [(2, 0)])
+"""
+
+from collections.abc import Iterator
+
+from symlatent.dag import Dag
+from symlatent.graph.cuts import Linkage
+
+Trail = list[tuple[int, list[list[int]]]]
+"""For each variable with a latent child, the chains of the linkage that show Condition 1."""
+
+
+def bottleneck_violations(dag: Dag, trail: Trail | None = None) -> Iterator[tuple[int, list[int]]]:
+    """Each variable that breaks Condition 1, with a smallest bottleneck other than its children.
+
+    The condition holds when the children start disjoint paths and, with those in place, one more
+    can start just below each latent child in turn.
+    """
+    children, is_observed = dag.children, dag.is_observed
+    linkage = Linkage(children, is_observed)
+    blocked = linkage.blocked
+    for variable in dag.sinks_first:
+        own = children[variable]
+        latent_children = [child for child in own if not is_observed[child]]
+        if not latent_children:
+            continue
+        pinned = {child for child in own if linkage.is_start(child)}
+        chains = []
+        for child in own:
+            if child not in pinned and (chain := linkage.start_at_one_of((child,), pinned)):
+                pinned.add(child)
+                chains.append(chain)
+        if len(pinned) == len(own):
+            for child in latent_children:
+                if (chain := linkage.start_at_one_of(children[child], pinned)) is None:
+                    blocked.add(child)
+                    break
+                chains.append(chain)
+        if blocked:
+            yield variable, linkage.cut_from(own)
+            blocked.clear()
+        elif trail is not None:
+            trail.append((variable, chains))
+
+
+def redundancies(dag: Dag) -> Iterator[tuple[int, int]]:
+    """Each pair (L, V) that breaks Condition 2."""
+    children, parents = dag.children, dag.parents
+    families: dict[int, set[int]] = {}
+    for latent in dag.latents:
+        own = children[latent]
+        if own:
+            # V is each child of L or one of its parents, so the rarest child narrows it most.
+            rarest = min(own, key=lambda child: len(parents[child]))
+            candidates = sorted([rarest, *parents[rarest]])
+        else:
+            candidates = range(len(dag))  # type: ignore[assignment]
+        for other in candidates:
+            if other != latent and len(children[other]) + 1 >= len(own):
+                if other not in families:
+                    families[other] = {other, *children[other]}
+                if families[other].issuperset(own):
+                    yield latent, other
+
+
+def satisfies_conditions(dag: Dag) -> bool:
+    return not any(redundancies(dag)) and not any(bottleneck_violations(dag))

@@ -1,0 +1,1 @@
+"""Verdicts and their evidence, built from the graph and algebra layers. It knows no files."""

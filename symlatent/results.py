@@ -1,0 +1,42 @@
+"""What all results share: they are frozen, mirror their JSON, and read well as text."""
+
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+
+class Displayable:
+    """Shows in a notebook as its text, with a picture where there is one."""
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        from symlatent.formats.notebook import display
+
+        return display(self)
+
+
+class Result(Displayable):
+    """The base of the frozen dataclasses that the API returns. `str` gives the text for people."""
+
+    def to_json(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError(f"a {type(self).__name__} has no truth value; read one of its fields")
+
+
+def shown(name: str) -> str:
+    """A name as it appears in text, quoted if it could break a line or hide its own ends."""
+    return name if name.isprintable() and name == name.strip() else repr(name)
+
+
+def arrow(*names: str) -> str:
+    return " -> ".join(map(shown, names))
+
+
+def listing(items: Sequence[str], most: int = 12) -> str:
+    """`a, b, c`, cut short with a count when there are many."""
+    text = ", ".join(map(shown, items[:most])) or "none"
+    return text if len(items) <= most else f"{text} and {len(items) - most:,} more"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

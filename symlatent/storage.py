@@ -1,0 +1,30 @@
+"""Writing files so that an interrupt never leaves half of one."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from symlatent.errors import InputError
+
+
+@contextmanager
+def atomic_file(path: Path) -> Iterator[BinaryIO]:
+    """A stream whose bytes replace `path` only once the block ends without an error."""
+    scratch = path.parent / f".symlatent-{os.getpid()}-{os.urandom(4).hex()}.part"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with scratch.open("wb") as stream:
+                yield stream
+            scratch.replace(path)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
+def write_file(path: Path, content: str | bytes) -> None:
+    with atomic_file(path) as stream:
+        stream.write(content.encode(errors="replace") if isinstance(content, str) else content)

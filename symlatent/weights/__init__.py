@@ -1,0 +1,38 @@
+"""Exact weights: rationals, and quotients of polynomials in named symbols.
+
+A `Weight` is a flint `fmpq` or a `Symbolic`. The two mix freely under `+ - * /`, and a weight is
+false exactly when it is zero. That is the whole field interface that the algorithms use.
+"""
+
+from symlatent.weights.field import (
+    ONE,
+    ZERO,
+    Rational,
+    Symbolic,
+    Weight,
+    evaluate,
+    share_symbols,
+    size,
+    symbol,
+    symbols_of,
+    to_public,
+    to_sympy,
+)
+from symlatent.weights.parsing import Numeral, parse_weight
+
+__all__ = [
+    "ONE",
+    "ZERO",
+    "Numeral",
+    "Rational",
+    "Symbolic",
+    "Weight",
+    "evaluate",
+    "parse_weight",
+    "share_symbols",
+    "size",
+    "symbol",
+    "symbols_of",
+    "to_public",
+    "to_sympy",
+]

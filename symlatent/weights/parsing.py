@@ -1,0 +1,259 @@
+"""Weights from text and from Python values. Nothing is evaluated as Python or read as a float.
+
+>>> parse_weight("0.8"), parse_weight("(a^2 - 1)/(a + 1)")
+(4/5, a - 1)
+"""
+
+from __future__ import annotations
+
+import re
+from math import comb, prod
+from numbers import Rational, Real
+
+from flint import fmpq, fmpq_mpoly, fmpz
+
+from symlatent.budget import OutOfBudgetError
+from symlatent.errors import InputError, excerpt
+from symlatent.weights.field import ONE, Symbolic, Weight, symbol
+
+MAX_DIGITS = 10_000
+MAX_EXPONENT = 1_000
+MAX_TERMS = 100_000
+MAX_DEPTH = 100
+MAX_SYMBOLS = 1_000
+
+_MAX_BITS = 33_223  # the bits of 10 ** MAX_DIGITS, rounded up
+_MAX_EXPANSION_BITS = 1 << 28
+_NUMBER = r"([0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE]([-+]?[0-9]+))?"
+_SIGNED_NUMBER = re.compile(rf"([-+]?){_NUMBER}")
+_SHORT_FRACTION = re.compile(r"(-?[0-9]{1,18})(?:/([1-9][0-9]{0,17}))?")
+_TOKEN = re.compile(rf"{_NUMBER}|[^\W\d][\w.]*|\*\*|\S")
+_NOT_NUMBERS = {"nan", "inf", "infinity", "na", "null", "none"}
+
+
+class Numeral(str):
+    """The text of a number in a file, kept as written."""
+
+    __slots__ = ()
+
+
+def parse_weight(value: object) -> Weight:
+    """An exact weight from a string, int, Fraction, Decimal, float or sympy expression."""
+    if isinstance(value, str):
+        return _parse_text(value)
+    if isinstance(value, fmpq | Symbolic):
+        return value
+    if isinstance(value, Rational) and not isinstance(value, bool):
+        return _within_limits(fmpq(int(value.numerator), int(value.denominator)))
+    if hasattr(value, "free_symbols"):
+        return _from_sympy(value)
+    if (isinstance(value, Real) and not isinstance(value, bool)) or hasattr(value, "as_tuple"):
+        return _parse_text(str(value))  # a float prints as its shortest decimal
+    raise InputError(f"{excerpt(value)} is not a weight: write a number, fraction or polynomial")
+
+
+def _from_sympy(expression: object) -> Weight:
+    import sympy
+
+    match expression:
+        case sympy.Symbol(name=name):
+            if not isinstance(named := _parse_text(name), Symbolic) or named.symbols != (name,):
+                raise InputError(f"the symbol {excerpt(name)} needs a name of letters and digits")
+            return symbol(name)
+        case sympy.Float():
+            return _parse_text(str(expression))
+        case sympy.Add(args=terms):
+            return _sum([parse_weight(term) for term in terms])
+        case sympy.Mul(args=factors):
+            product: Weight = ONE
+            for factor in factors:
+                product = _product(product, parse_weight(factor))
+            return product
+        case sympy.Pow(base=base, exp=exponent):
+            return _power(parse_weight(base), parse_weight(exponent))
+    raise InputError(f"{excerpt(expression)} is not a quotient of rational polynomials")
+
+
+def _parse_text(text: str) -> Weight:
+    if match := _SHORT_FRACTION.fullmatch(text):
+        return fmpq(int(match[1]), int(match[2] or 1))
+    try:
+        if match := _SIGNED_NUMBER.fullmatch(text):
+            number = _number(match[2], match[3])
+            return -number if match[1] == "-" else number
+        return _Parser(text).parse()
+    except (InputError, OutOfBudgetError) as error:
+        raise InputError(f"the weight {excerpt(text)} cannot be read: {error}") from None
+
+
+def _number(mantissa: str, exponent: str | None) -> fmpq:
+    whole, _, decimals = mantissa.partition(".")
+    digits = whole + decimals
+    if len(digits) > MAX_DIGITS or len((exponent or "").lstrip("+-0")) > 6:
+        raise _too_many_digits()
+    shift = int(fmpz(exponent.lstrip("+"))) - len(decimals) if exponent else -len(decimals)
+    if len(digits.lstrip("0")) + shift > MAX_DIGITS or -shift > MAX_DIGITS:
+        raise _too_many_digits()
+    scale = fmpz(10) ** abs(shift)
+    return fmpq(fmpz(digits) * scale) if shift >= 0 else fmpq(fmpz(digits), scale)
+
+
+class _Parser:
+    """Recursive descent over sums, products, signs, powers and brackets."""
+
+    def __init__(self, text: str) -> None:
+        self._tokens = _TOKEN.finditer(text.replace("−", "-"))
+        self._depth = 0
+        self._current = next(self._tokens, None)
+
+    def parse(self) -> Weight:
+        value = self._expression()
+        if self._current is not None:
+            raise self._unexpected()
+        return value
+
+    def _take(self, *wanted: str) -> str | None:
+        if self._current is None or (token := self._current[0]) not in wanted:
+            return None
+        self._current = next(self._tokens, None)
+        return token
+
+    def _unexpected(self) -> InputError:
+        if self._current is None:
+            return InputError("it ends where a number or symbol should follow")
+        token = self._current[0]
+        hint = "; write decimals with a point" if token == "," else ""
+        hint = "; write products with *" if token[0].isalnum() or token == "(" else hint
+        return InputError(f"unexpected {excerpt(token)} at place {self._current.start() + 1}{hint}")
+
+    def _expression(self) -> Weight:
+        terms = [self._term()]
+        while sign := self._take("+", "-"):
+            terms.append(self._term() if sign == "+" else -self._term())
+        return _sum(terms)
+
+    def _term(self) -> Weight:
+        value = self._factor()
+        while operator := self._take("*", "/"):
+            factor = self._factor()
+            value = _product(value, factor if operator == "*" else _power(factor, -ONE))
+        return value
+
+    def _factor(self) -> Weight:
+        if self._depth > MAX_DEPTH:
+            raise InputError(f"it is nested deeper than the limit of {MAX_DEPTH}")
+        self._depth += 1
+        negative = False
+        while sign := self._take("+", "-"):
+            negative ^= sign == "-"
+        value = self._atom()
+        if self._take("^", "**"):
+            value = _power(value, self._factor())
+        self._depth -= 1
+        return -value if negative else value
+
+    def _atom(self) -> Weight:
+        if self._take("("):
+            value = self._expression()
+            if not self._take(")"):
+                raise self._unexpected() if self._current else InputError("a ')' is missing")
+            return value
+        token = self._current
+        if token is None or not (token[1] or token[0][0].isalpha() or token[0][0] == "_"):
+            raise self._unexpected()
+        if token[0].casefold() in _NOT_NUMBERS:
+            raise InputError("it is not a finite number; leave a weight out to make it free")
+        self._current = next(self._tokens, None)
+        return _number(token[1], token[2]) if token[1] else symbol(token[0])
+
+
+def _sum(terms: list[Weight]) -> Weight:
+    """Adds in pairs, which keeps a long sum near linear."""
+    while len(terms) > 1:
+        pairs = [_add(left, right) for left, right in zip(terms[::2], terms[1::2])]
+        terms = pairs + terms[2 * len(pairs) :]
+    return terms[0]
+
+
+def _add(left: Weight, right: Weight) -> Weight:
+    if isinstance(left, Symbolic) and isinstance(right, Symbolic):
+        _require_small_product(left.numerator, right.denominator)
+        _require_small_product(left.denominator, right.numerator)
+        _require_small_product(left.denominator, right.denominator)
+    return _within_limits(left + right)
+
+
+def _product(left: Weight, right: Weight) -> Weight:
+    if isinstance(left, Symbolic) and isinstance(right, Symbolic):
+        _require_small_product(left.numerator, right.numerator)
+        _require_small_product(left.denominator, right.denominator)
+    return _within_limits(left * right)
+
+
+def _power(base: Weight, exponent: Weight) -> Weight:
+    if isinstance(exponent, Symbolic) or exponent.q != 1:
+        raise InputError("an exponent must be a whole number")
+    power = int(exponent.p)
+    if abs(power) > MAX_EXPONENT:
+        raise _exponent_too_large()
+    if not base and power < 0:
+        raise InputError("it divides by zero")
+    if isinstance(base, Symbolic):
+        for part in (base.numerator, base.denominator):
+            _require_small_power(part, abs(power))
+    elif (base.height_bits() - 1) * abs(power) > _MAX_BITS:
+        raise _too_many_digits()
+    return _within_limits(base**power)
+
+
+def _require_small_product(left: fmpq_mpoly, right: fmpq_mpoly) -> None:
+    _require_small(len(left) * len(right), _bits(left) + _bits(right))
+
+
+def _require_small_power(base: fmpq_mpoly, power: int) -> None:
+    by_degree = prod(int(degree) * power + 1 for degree in base.degrees())
+    terms = min(by_degree, comb(len(base) + power - 1, power))
+    _require_small(terms, (_bits(base) + len(base).bit_length() - 2) * power)
+
+
+def _require_small(most_terms: int, most_bits: int) -> None:
+    """Refuses before expanding. The bounds overestimate, so they are given some room."""
+    if most_terms > 20 * MAX_TERMS:
+        raise _too_many_terms()
+    if most_bits > 2 * _MAX_BITS:
+        raise _too_many_digits()
+    if most_terms * most_bits > _MAX_EXPANSION_BITS:
+        raise InputError(f"its expansion passes the limit of {_MAX_EXPANSION_BITS >> 23} MB")
+
+
+def _bits(polynomial: fmpq_mpoly) -> int:
+    return max(value.height_bits() for value in polynomial.coeffs())
+
+
+def _within_limits(value: Weight) -> Weight:
+    if not isinstance(value, Symbolic):
+        if value.height_bits() > _MAX_BITS:
+            raise _too_many_digits()
+        return value
+    if len(value.symbols) > MAX_SYMBOLS:
+        raise InputError(f"it has more than the limit of {MAX_SYMBOLS:,} symbols")
+    for part in (value.numerator, value.denominator):
+        if len(part) > MAX_TERMS:
+            raise _too_many_terms()
+        if max(part.degrees()) > MAX_EXPONENT:
+            raise _exponent_too_large()
+        if _bits(part) > _MAX_BITS:
+            raise _too_many_digits()
+    return value
+
+
+def _too_many_digits() -> InputError:
+    return InputError(f"a number passes the limit of {MAX_DIGITS:,} digits")
+
+
+def _too_many_terms() -> InputError:
+    return InputError(f"it expands past the limit of {MAX_TERMS:,} terms")
+
+
+def _exponent_too_large() -> InputError:
+    return InputError(f"an exponent passes the limit of {MAX_EXPONENT:,}")
