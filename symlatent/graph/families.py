@@ -1,0 +1,196 @@
+"""Families of DAGs with observed and latent marks, each once up to isomorphism.
+
+Unmarked DAGs grow one source at a time, in their canonical labelling. Each carries the markings
+that the filters still allow, so a branch ends as soon as it has none.
+
+>>> [sum(1 for _ in graphs(size, identifiable=True)) for size in (1, 2, 3, 4)]
+[1, 2, 7, 41]
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from symlatent.errors import InputError, excerpt
+from symlatent.graph.canonical import Cells, Rows, is_least, leading_subsets, members, symmetries
+from symlatent.model import Model
+
+MAX_FAMILY_VARIABLES = 16
+
+
+class Stem(NamedTuple):
+    """An unmarked DAG in its canonical labelling, from which larger ones grow."""
+
+    rows: Rows
+    symmetries: list[Cells]
+    allowed: list[int] | None
+    """The masks of latents that meet both conditions, or None where those are not asked for."""
+
+
+@dataclass(frozen=True)
+class Family:
+    """The graphs on exactly `variables` variables, at least one of them observed."""
+
+    variables: int
+    _: KW_ONLY
+    observed: int | None = None
+    max_edges: int | None = None
+    identifiable: bool = False
+
+    def __post_init__(self) -> None:
+        for name, least in (("variables", 1), ("observed", 1), ("max_edges", 0)):
+            value = getattr(self, name)
+            if value is None and name != "variables":
+                continue
+            if not isinstance(value, int) or value < least:
+                raise InputError(f"{name} must be a whole number from {least}: {excerpt(value)}")
+        if self.variables > MAX_FAMILY_VARIABLES:
+            raise InputError(f"a family passes the limit of {MAX_FAMILY_VARIABLES} variables")
+        if (self.observed or 0) > self.variables:
+            raise InputError(f"{self.observed} of {self.variables} variables cannot be observed")
+
+    def __iter__(self) -> Iterator[Model]:
+        for stem in self.stems(self.variables):
+            for latents in self.markings(stem):
+                yield marked(stem.rows, latents)
+
+    def stems(self, size: int) -> Iterator[Stem]:
+        """The unmarked DAGs on `size` variables from which members may grow."""
+        if not size:
+            yield Stem((), [()], [0] if self.identifiable else None)
+            return
+        for stem in self.stems(size - 1):
+            yield from self.grown(stem)
+
+    def shards(self) -> Iterator[Stem]:
+        """Independent pieces of the family: it is what is `grown` from each, in this order."""
+        return self.stems(self.variables - 1)
+
+    def grown(self, stem: Stem) -> Iterator[Stem]:
+        """The stems that have one more source."""
+        rows = stem.rows
+        spare = len(rows)
+        if self.max_edges is not None:
+            spare = self.max_edges - sum(row.bit_count() for row in rows)
+        still_to_add = self.variables - len(rows)
+        options = None if stem.allowed is None else self._next_marks(rows, stem.allowed)
+        for row in leading_subsets(stem.symmetries[0], spare):
+            # Rows never decrease, so after a first edge every later source needs one too.
+            if row and self.max_edges is not None and row.bit_count() + still_to_add - 1 > spare:
+                continue
+            if rows and row < rows[-1]:
+                continue
+            allowed = None
+            if options is not None:
+                allowed = [latents for latents, child_sets in options if child_sets >> row & 1]
+            if allowed != [] and (found := symmetries((*rows, row))) is not None:
+                yield Stem((*rows, row), found, allowed)
+
+    def markings(self, stem: Stem) -> list[int]:
+        """The mask of latents of each member with this full-sized stem, fewest latents first."""
+        most = self.variables - (self.observed or 1)
+        masks = leading_subsets(stem.symmetries[0], most) if stem.allowed is None else stem.allowed
+        if self.observed is not None:
+            masks = [mask for mask in masks if mask.bit_count() == most]
+        if len(stem.symmetries) > 1 or len(stem.symmetries[0]) < self.variables:
+            masks = [mask for mask in masks if is_least(mask, stem.symmetries)]
+        return sorted(masks, key=int.bit_count)
+
+    def _next_marks(self, rows: Rows, allowed: list[int]) -> list[tuple[int, int]]:
+        """Each marking with one more source, and the child sets that the source may have."""
+        options = []
+        for latents in allowed:
+            if_observed, if_latent = _admissible_child_sets(rows, latents)
+            if len(rows) - latents.bit_count() < (self.observed or self.variables):
+                options.append((latents, if_observed))
+            if rows and latents.bit_count() < self.variables - (self.observed or 1):
+                options.append((latents | 1 << len(rows), if_latent))
+        return options
+
+
+def graphs(
+    variables: int,
+    *,
+    observed: int | None = None,
+    max_edges: int | None = None,
+    identifiable: bool = False,
+) -> Iterator[Model]:
+    """Every graph on exactly `variables` variables, once up to isomorphism, with free weights.
+
+    `observed` fixes how many are observed. `identifiable` keeps those that meet both conditions.
+    The names are X1, X2, ... and L1, L2, ..., with causes numbered before their effects.
+    """
+    family = Family(variables, observed=observed, max_edges=max_edges, identifiable=identifiable)
+    return iter(family)
+
+
+def marked(rows: Rows, latents: int) -> Model:
+    observed, latent, order, place = layout(len(rows), latents)
+    effects = [{place[child]: None for child in members(rows[v])[::-1]} for v in order]
+    return Model.from_effects(observed, latent, effects)
+
+
+class Layout(NamedTuple):
+    """How a marking names the variables of some rows, and orders them as a model does."""
+
+    observed: tuple[str, ...]
+    latent: tuple[str, ...]
+    order: list[int]
+    place: dict[int, int]
+
+
+@lru_cache(maxsize=4096)
+def layout(size: int, latents: int) -> Layout:
+    order = sorted(range(size), key=lambda variable: (latents >> variable & 1, -variable))
+    hidden = latents.bit_count()
+    return Layout(
+        tuple(f"X{number + 1}" for number in range(size - hidden)),
+        tuple(f"L{number + 1}" for number in range(hidden)),
+        order,
+        {variable: place for place, variable in enumerate(order)},
+    )
+
+
+def _admissible_child_sets(rows: Rows, latents: int) -> tuple[int, int]:
+    """The child sets with which a new observed source, and a new latent one, keep both conditions.
+
+    Bit S of an integer says whether the set with mask S belongs, so all sets are judged at once.
+    """
+    holding = _sets_holding(len(rows))
+    linked = 1  # the sets that start disjoint paths to observed variables
+    for variable, row in enumerate(rows):
+        others = _one_short(linked, row, holding) if latents >> variable & 1 else linked
+        linked |= others << (1 << variable)
+    if_observed = linked
+    for latent in members(latents):
+        covering = -1
+        for child in members(rows[latent]):
+            covering &= holding[child]
+        if_observed &= ~covering & (~holding[latent] | _one_short(linked, rows[latent], holding))
+    if_latent = if_observed
+    for variable, row in enumerate(rows):
+        escaping = 0
+        for outsider in members((1 << len(rows)) - 1 & ~(row | 1 << variable)):
+            escaping |= holding[outsider]
+        if_latent &= escaping
+    return if_observed, if_latent
+
+
+def _one_short(sets: int, extras: int, holding: list[int]) -> int:
+    """The sets that become one of `sets` by gaining one of `extras`."""
+    result = 0
+    for extra in members(extras):
+        result |= (sets & holding[extra]) >> (1 << extra)
+    return result
+
+
+@cache
+def _sets_holding(size: int) -> list[int]:
+    """For each variable, the sets that hold it."""
+    if not size:
+        return []
+    half = 1 << size - 1
+    return [*(sets | sets << half for sets in _sets_holding(size - 1)), (1 << half) - 1 << half]
