@@ -1,0 +1,48 @@
+"""The exact coefficients of a vector over independent columns.
+
+>>> from symlatent.weights import ONE
+>>> combination({0: ONE}, {7: {0: ONE, 1: ONE}, 8: {1: ONE}})
+{7: 1, 8: -1}
+"""
+
+from collections import Counter
+from collections.abc import Mapping
+from itertools import chain
+
+from symlatent.algebra.sparse import Span, Vector, add_multiple
+from symlatent.budget import UNLIMITED, Budget
+from symlatent.weights import Weight, size
+
+
+def combination(
+    target: Mapping[int, Weight],
+    columns: Mapping[int, Mapping[int, Weight]],
+    budget: Budget = UNLIMITED,
+) -> Vector | None:
+    """The non-zero coefficients by label, or None if the columns do not span the target.
+
+    A row that only one column reaches gives that coefficient by a division. Mixing columns are
+    nearly triangular, so taking the fullest first leaves little or nothing to eliminate.
+    """
+    rest: Vector = dict(target)
+    found: Vector = {}
+    reaching = Counter(chain.from_iterable(columns.values()))
+    entangled = []
+    for label in sorted(columns, key=lambda label: -len(columns[label])):
+        column = columns[label]
+        own = [row for row in column if reaching[row] == 1]
+        if not own:
+            entangled.append(label)
+            continue
+        reaching.subtract(column.keys())
+        if (row := own[0]) in rest:
+            found[label] = factor = rest[row] / column[row]
+            budget.spend(len(column) * size(factor))
+            add_multiple(rest, -factor, column)
+    if not rest:
+        return found
+    span = Span(budget)
+    for label in entangled:
+        span.add(columns[label], label=label)
+    others = span.express(rest)
+    return None if others is None else found | others

@@ -1,0 +1,66 @@
+"""From placed mixing columns to a model whose names and scales do not depend on the input's order.
+
+Latents are numbered from the bottom layer up. Each is scaled so that the edge to its first child
+has weight 1, as with the marker variable of a factor model.
+"""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain, count, groupby
+from typing import NamedTuple
+
+from symlatent.algebra.sparse import Vector
+from symlatent.model import Model
+from symlatent.weights import ONE, Weight
+
+
+class Placement(NamedTuple):
+    """A column written over earlier ones, apart from the row of its own observed variable."""
+
+    column: int
+    row: int | None
+    """None for a latent."""
+    coefficients: Vector
+    forced: bool
+    """Whether the lemmas had left the choice open."""
+
+
+class Assembly(NamedTuple):
+    model: Model
+    variables: dict[int, int]
+    """The variable of each column."""
+    layers: dict[int, int]
+    """For each column, the most variables on a path from it."""
+
+
+def assemble(
+    observed: Sequence[str], columns: Sequence[Mapping[int, Weight]], placed: Sequence[Placement]
+) -> Assembly:
+    layers: dict[int, int] = {}
+    for step in placed:
+        layers[step.column] = 1 + max([layers[child] for child in step.coefficients], default=0)
+    variables = {step.column: step.row for step in placed if step.row is not None}
+    scales = {column: columns[column][row] for column, row in variables.items()}
+    latents = sorted(
+        (step for step in placed if step.row is None), key=lambda step: layers[step.column]
+    )
+    for _, layer in groupby(latents, key=lambda step: layers[step.column]):
+        for step in sorted(layer, key=lambda step: sorted(variables[c] for c in step.coefficients)):
+            variables[step.column] = len(variables)
+            first = min(step.coefficients, key=variables.__getitem__, default=None)
+            scales[step.column] = ONE if first is None else step.coefficients[first] * scales[first]
+    effects: list[Vector] = [{} for _ in placed]
+    for column, _, coefficients, _ in placed:
+        effects[variables[column]] = {
+            variables[child]: coefficients[child] * scales[child] / scales[column]
+            for child in sorted(coefficients, key=variables.__getitem__)
+        }
+    model = Model.from_effects(observed, _latent_names(len(latents), observed), effects)
+    return Assembly(model, variables, layers)
+
+
+def _latent_names(number: int, observed: Sequence[str]) -> list[str]:
+    """L1, L2, ..., or another stem if an observed variable could be taken for one of those."""
+    taken = {name.rstrip("0123456789") for name in observed}
+    stems = chain("L", ("Latent" + "_" * length for length in count()))
+    stem = next(stem for stem in stems if stem not in taken)
+    return [f"{stem}{place + 1}" for place in range(number)]

@@ -1,0 +1,200 @@
+"""Lemmas 1 to 4 as an algorithm: from mixing columns, in any order and scale, to a model.
+
+Columns are placed from the sinks up. A row is *known* once its observed variable is placed.
+
+- Lemma 4: a column may come next if it has at most one unknown row. With one it is that observed
+  variable, and with none it is a latent.
+- Lemma 2: its children are the fewest placed columns that span it on the known rows. Under the
+  three conditions they are the only solution that spans no other placed column.
+- Lemma 3, corrected: it does come next if those span no other waiting column whose unknown rows
+  are among its own.
+- Lemma 1: the coefficients over the children are the weights.
+
+The paper places a whole layer at once. The arguments need only that placed variables have their
+children placed, so here it is one column at a time, which spares the search for those not ready.
+
+>>> from symlatent.weights import ONE
+>>> recover_by_lemmas(["X", "Y"], [{1: ONE}, {0: 2 * ONE, 1: 6 * ONE}])
+Model([['X', 'Y', '3']], latent=[], observed=['X', 'Y'])
+"""
+
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from heapq import heappop, heappush
+from typing import NamedTuple
+
+from symlatent.algebra.combination import combination
+from symlatent.algebra.descent import descend
+from symlatent.algebra.sparse import Vector
+from symlatent.algebra.tableau import Tableau, residue_columns
+from symlatent.budget import UNLIMITED, Budget
+from symlatent.identify.assembly import Placement, assemble
+from symlatent.model import Model
+from symlatent.weights import Weight
+
+Columns = Sequence[Mapping[int, Weight]]
+
+
+def recover_by_lemmas(
+    observed: Sequence[str], columns: Columns, budget: Budget = UNLIMITED
+) -> Model | None:
+    """The model that the lemmas give, or None if they stall. No verdict, and no other method.
+
+    Each column holds its non-zero entries by row, and row i belongs to `observed[i]`.
+    """
+    if not all(columns):
+        return None
+    placed = []
+    for placement in placements(columns, budget):
+        if placement.forced:
+            return None
+        placed.append(placement)
+    if len(placed) < len(columns) or sum(step.row is not None for step in placed) < len(observed):
+        return None
+    return assemble(observed, columns, placed).model
+
+
+def placements(
+    columns: Columns, budget: Budget = UNLIMITED, *, patience: int | None = None
+) -> Iterator[Placement]:
+    """Places non-zero columns for as long as one has at most one unknown row.
+
+    Where the lemmas stall, or a search passes `patience` steps, a column is placed by force. So
+    every matrix that an acyclic model generates is placed whole.
+    """
+    return _Placer(columns, budget, patience).run()
+
+
+def alike_sinks_first(columns: Columns) -> Iterator[tuple[list[int], int | None]]:
+    """The columns grouped by their non-zero rows, each group with the one row that it adds, if any.
+
+    Groups with fewer rows come first where there is a choice. Unless paths cancel, that puts every
+    variable after its descendants or beside them. Groups that no order reaches are left out.
+    """
+    by_rows: dict[frozenset[int], list[int]] = {}
+    for label, column in enumerate(columns):
+        by_rows.setdefault(frozenset(column), []).append(label)
+    groups = list(by_rows.values())
+    unknown = [set(rows) for rows in by_rows]
+    reaching: dict[int, list[int]] = {}
+    for group, rows in enumerate(unknown):
+        for row in rows:
+            reaching.setdefault(row, []).append(group)
+    sizes = [len(rows) for rows in unknown]
+    due = sorted((size, group) for group, size in enumerate(sizes) if size <= 1)
+    while due:
+        group = heappop(due)[1]
+        new = next(iter(unknown[group]), None)
+        yield groups[group], new
+        for other in () if new is None else reaching[new]:
+            unknown[other].discard(new)
+            if len(unknown[other]) == 1:
+                heappush(due, (sizes[other], other))
+
+
+class _Attempt(NamedTuple):
+    column: int
+    children: list[int]
+    ready: bool
+
+
+class _Placer:
+    """Keeps every column written over a basis of placed ones and of the unknown rows' unit vectors.
+
+    The unit vector of row i has the label ~i, which is negative.
+    """
+
+    def __init__(self, columns: Columns, budget: Budget, patience: int | None) -> None:
+        self._columns, self._budget, self._patience = columns, budget, patience
+        images = enumerate(residue_columns(columns, budget))
+        self._tableau = Tableau(
+            {label: {~row: entry for row, entry in image.items()} for label, image in images},
+            budget,
+        )
+        self._placed: dict[int, int] = {}
+        self._observed: list[int] = []
+
+    def run(self) -> Iterator[Placement]:
+        for group, _ in alike_sinks_first(self._columns):
+            while waiting := [column for column in group if column not in self._placed]:
+                yield self._place(self._choose(waiting))
+
+    def _choose(self, waiting: list[int]) -> _Attempt:
+        """The first column found to be ready, or else the one with the fewest children.
+
+        Showing that a column is not ready can take far longer than finding one that is, so the
+        searches take turns, and the likelier ones start earlier.
+        """
+        written = self._tableau.columns
+        waiting.sort(key=lambda column: len(written[column]))
+        failed: list[_Attempt] = []
+        running: list[Generator[None, None, _Attempt]] = []
+        started = 0
+        while running or started < len(waiting):
+            joining = waiting[started : 2 * started + 1]
+            started += len(joining)
+            turn, running = running + [self._attempt(column, waiting) for column in joining], []
+            for search in turn:
+                try:
+                    next(search)
+                    running.append(search)
+                except StopIteration as end:
+                    attempt: _Attempt = end.value
+                    if attempt.ready:
+                        return attempt
+                    failed.append(attempt)
+        return min(failed, key=lambda attempt: len(attempt.children))
+
+    def _attempt(self, column: int, waiting: list[int]) -> Generator[None, None, _Attempt]:
+        """Lemmas 2 and 3 for one column. Columns that have to come before it join `waiting`."""
+        tableau, placed = self._tableau, self._placed
+        units = [member for member in tableau.columns[column] if member < 0]
+        children, closed = [member for member in tableau.columns[column] if member >= 0], True
+        spanned = tableau.spanned_by(tableau.columns[column].keys())
+        if others := [other for other in spanned if other in placed]:
+            part = tableau.part([column, *others])
+            support, closed = yield from descend(part, column, self._patience)
+            children = [member for member in support if member >= 0]
+            if closed:
+                self._into_basis(children)
+                spanned = tableau.spanned_by({*children, *units})
+        if not closed:
+            spanned = [other for other in spanned if other not in placed]
+        earlier = [other for other in spanned if other != column]
+        waiting += sorted(set(earlier).difference(waiting) - placed.keys()) if earlier else ()
+        return _Attempt(column, children, closed and not earlier)
+
+    def _into_basis(self, children: list[int]) -> None:
+        tableau = self._tableau
+        for child in children:
+            if child in tableau.columns:
+                leaving = self._least_needed(tableau.columns[child].keys() - children)
+                tableau.exchange(entering=child, leaving=leaving)
+
+    def _least_needed(self, members: set[int]) -> int:
+        users, placed = self._tableau.users, self._placed
+        return min(members, key=lambda member: (len(users[member]), placed[member]))
+
+    def _place(self, attempt: _Attempt) -> Placement:
+        column, tableau = attempt.column, self._tableau
+        unit = min(tableau.columns[column])
+        row = ~unit if unit < 0 else None
+        coefficients = self._solve(column, row, attempt.children)
+        forced = not attempt.ready or coefficients is None
+        if coefficients is None:  # the prime made a dependence up; the observed columns span all
+            coefficients = self._solve(column, row, self._observed)
+            assert coefficients is not None
+        if row is None:
+            leaving = self._least_needed(set(tableau.columns[column]))
+            tableau.exchange(entering=column, leaving=leaving)
+        else:
+            tableau.exchange(entering=column, leaving=unit)
+            tableau.remove(unit)
+            self._observed.append(column)
+        self._placed[column] = len(self._placed)
+        return Placement(column, row, coefficients, forced)
+
+    def _solve(self, column: int, row: int | None, children: list[int]) -> Vector | None:
+        """Lemma 1, in exact arithmetic."""
+        target = {index: entry for index, entry in self._columns[column].items() if index != row}
+        over = {child: self._columns[child] for child in children}
+        return combination(target, over, self._budget)
