@@ -18,13 +18,17 @@ def combination(
     target: Mapping[int, Weight],
     columns: Mapping[int, Mapping[int, Weight]],
     budget: Budget = UNLIMITED,
+    *,
+    ignoring: int | None = None,
 ) -> Vector | None:
     """The non-zero coefficients by label, or None if the columns do not span the target.
+
+    The target's entry in the row `ignoring` is left out.
 
     A row that only one column reaches gives that coefficient by a division. Mixing columns are
     nearly triangular, so taking the fullest first leaves little or nothing to eliminate.
     """
-    rest: Vector = dict(target)
+    rest: Vector = {row: entry for row, entry in target.items() if row != ignoring}
     found: Vector = {}
     reaching = Counter(chain.from_iterable(columns.values()))
     entangled = []

@@ -8,8 +8,11 @@ from collections.abc import Mapping, Sequence
 from itertools import chain, count, groupby
 from typing import NamedTuple
 
-from symlatent.algebra.sparse import Vector
+from symlatent.algebra.paths import mixing_columns
+from symlatent.algebra.sparse import Vector, scaled
+from symlatent.budget import Budget
 from symlatent.model import Model
+from symlatent.valuation import valued
 from symlatent.weights import ONE, Weight
 
 
@@ -30,6 +33,8 @@ class Assembly(NamedTuple):
     """The variable of each column."""
     layers: dict[int, int]
     """For each column, the most variables on a path from it."""
+    scales: dict[int, Weight]
+    """Each column is this multiple of its variable's."""
 
 
 def assemble(
@@ -55,7 +60,21 @@ def assemble(
             for child in sorted(coefficients, key=variables.__getitem__)
         }
     model = Model.from_effects(observed, _latent_names(len(latents), observed), effects)
-    return Assembly(model, variables, layers)
+    return Assembly(model, variables, layers, scales)
+
+
+def multiply_out(
+    assembly: Assembly, columns: Sequence[Mapping[int, Weight]], budget: Budget
+) -> None:
+    """Check, from the model's edges alone, that it has exactly these mixing columns."""
+    model = assembly.model
+    own = mixing_columns(model.dag, valued(model), budget)
+    if model.dag.find_cycle() or sorted(assembly.variables) != list(range(len(columns))):
+        raise AssertionError("the recovered model does not have one variable for each column")
+    for column, variable in assembly.variables.items():
+        budget.spend(len(own[variable]))
+        if scaled(own[variable], assembly.scales[column]) != columns[column]:
+            raise AssertionError("the recovered model does not reproduce the mixing matrix")
 
 
 def _latent_names(number: int, observed: Sequence[str]) -> list[str]:

@@ -41,8 +41,6 @@ def recover_by_lemmas(
 
     Each column holds its non-zero entries by row, and row i belongs to `observed[i]`.
     """
-    if not all(columns):
-        return None
     placed = []
     for placement in placements(columns, budget):
         if placement.forced:
@@ -56,7 +54,7 @@ def recover_by_lemmas(
 def placements(
     columns: Columns, budget: Budget = UNLIMITED, *, patience: int | None = None
 ) -> Iterator[Placement]:
-    """Places non-zero columns for as long as one has at most one unknown row.
+    """Places the non-zero columns for as long as one has at most one unknown row.
 
     Where the lemmas stall, or a search passes `patience` steps, a column is placed by force. So
     every matrix that an acyclic model generates is placed whole.
@@ -115,6 +113,8 @@ class _Placer:
 
     def run(self) -> Iterator[Placement]:
         for group, _ in alike_sinks_first(self._columns):
+            if not self._columns[group[0]]:
+                continue
             while waiting := [column for column in group if column not in self._placed]:
                 yield self._place(self._choose(waiting))
 
@@ -195,6 +195,5 @@ class _Placer:
 
     def _solve(self, column: int, row: int | None, children: list[int]) -> Vector | None:
         """Lemma 1, in exact arithmetic."""
-        target = {index: entry for index, entry in self._columns[column].items() if index != row}
         over = {child: self._columns[child] for child in children}
-        return combination(target, over, self._budget)
+        return combination(self._columns[column], over, self._budget, ignoring=row)

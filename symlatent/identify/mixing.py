@@ -1,0 +1,91 @@
+"""A model's mixing matrix, as exact as its weights, or disguised as data would give it.
+
+>>> matrix = mixing(Model([("L", "X", "a"), ("X", "Y", 2)], latent=["L"]))
+>>> matrix.columns, matrix.to_json()["mixing"]
+(('X', 'Y', 'L'), [['1', '0', 'a'], ['2', '1', '2*a']])
+"""
+
+from random import Random
+
+from symlatent.algebra.sparse import Vector, add_multiple, scaled
+from symlatent.budget import Budget
+from symlatent.errors import InputError
+from symlatent.identify.matrices import MixingMatrix
+from symlatent.model import Model
+from symlatent.valuation import points, valued
+from symlatent.weights import ONE, Rational, Symbolic, Weight
+from symlatent.weights.parsing import MAX_DIGITS, MAX_TERMS
+
+_BYTES_PER_ENTRY = len('"0", ')
+
+
+def mixing(
+    model: Model,
+    *,
+    sample: int | None = None,
+    scramble: int | None = None,
+    time_limit: float | None = None,
+    max_bytes: int | None = None,
+) -> MixingMatrix:
+    """The matrix M_X: a row for each observed variable, and a column for each variable's noise.
+
+    `sample` seeds exact values for the symbols and free weights. `scramble` seeds a new order and
+    scale for the columns. With `max_bytes`, a matrix that would not fit a file of that size is
+    refused before most of it is computed.
+    """
+    sampled = sample is not None and not model.is_numeric
+    if sample is not None:
+        model, _ = next(points(model, seed=sample))
+    columns = _columns(model, Budget(time_limit), max_bytes)
+    if scramble is None:
+        weights = model.edges if sampled else None
+        return MixingMatrix(model.observed, tuple(columns), columns=model.names, weights=weights)
+    random = Random(scramble)
+    random.shuffle(columns)
+    return MixingMatrix(model.observed, tuple(scaled(c, _scale(random)) for c in columns))
+
+
+def too_large(max_bytes: int) -> InputError:
+    return InputError(f"the mixing matrix would pass the limit of {max_bytes >> 20} MB a file")
+
+
+def _columns(model: Model, budget: Budget, max_bytes: int | None) -> list[Vector]:
+    """The columns from the sinks up, with a running lower bound on the size of their text."""
+    least = _BYTES_PER_ENTRY * len(model.observed) * len(model.names)
+    if max_bytes is not None and least > max_bytes:
+        raise too_large(max_bytes)
+    weights = valued(model)
+    columns: list[Vector] = [{} for _ in weights]
+    for variable in model.dag.sinks_first:
+        column = columns[variable]
+        if model.dag.is_observed[variable]:
+            column[variable] = ONE
+        for child, weight in weights[variable].items():
+            budget.spend()
+            add_multiple(column, weight, columns[child])
+        if max_bytes is not None:
+            least += sum(map(_least_extra_bytes, column.values()))
+            if least > max_bytes:
+                raise too_large(max_bytes)
+    return columns
+
+
+def _least_extra_bytes(entry: Weight) -> int:
+    if isinstance(entry, Symbolic):
+        terms = max(len(entry.numerator), len(entry.denominator))
+        if terms > MAX_TERMS:
+            raise InputError(
+                f"an entry of the mixing matrix passes the limit of {MAX_TERMS:,} terms; "
+                "--sample gives the symbols values"
+            )
+        return 4 * (terms - 1) + sum(
+            len(name) for name, degree in zip(entry.symbols, entry.numerator.degrees()) if degree
+        )
+    digits = (entry.height_bits() - 1) * 30_102 // 100_000
+    if digits >= MAX_DIGITS:
+        raise InputError(f"an entry of the mixing matrix passes the limit of {MAX_DIGITS:,} digits")
+    return digits
+
+
+def _scale(random: Random) -> Rational:
+    return Rational(random.choice((-1, 1)) * random.randint(1, 9), random.randint(1, 9))

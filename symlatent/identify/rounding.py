@@ -1,0 +1,113 @@
+"""How far entries written as decimals may be from their true values, and what that can hide.
+
+A file is taken to be rounded to as many places, or as many significant digits, as its longest
+entry shows, because trailing zeros are often dropped.
+
+>>> digits = Digits()
+>>> digits.note("0.5", Rational(1, 2)), digits.note("0.125", Rational(1, 8))
+(None, None)
+>>> digits.rounding().errors({0: Rational(1, 2)}, rows=[0])
+{0: 1/2000}
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple, cast
+
+from symlatent.algebra.sparse import Span, Vector, add_multiple
+from symlatent.budget import Budget
+from symlatent.identify.assembly import Placement
+from symlatent.weights import ONE, ZERO, Rational, Symbolic, Weight
+
+Numbers = Mapping[int, Rational]
+
+_DECIMAL = re.compile(r"[-+−]?(?=.*[.eE])([0-9]*)\.?([0-9]*)(?:[eE]([-+]?[0-9]+))?")
+_TEN = Rational(10)
+# So many digits come from binary floating point, whose last few are wrong after some arithmetic.
+_FLOAT_DIGITS, _FLOAT_ERROR = 15, _TEN**-13
+# More children than this are treated as orthogonal: their Gram matrix costs more than recovery.
+_MOST_CHILDREN = 16
+
+
+class Rounding(NamedTuple):
+    least: Rational
+    """Half a unit in the last decimal place."""
+    significant: int
+    leading: dict[Rational, int]
+    """For each decimal, its digits before the point, or minus its zeros after the point."""
+
+    def errors(self, column: Numbers, *, rows: Iterable[int]) -> dict[int, Rational]:
+        least = self.least
+        if self.significant >= _FLOAT_DIGITS:
+            least = max(least, _FLOAT_ERROR * max(map(abs, column.values())))
+        errors = dict.fromkeys(rows, least)
+        for row, entry in column.items():
+            if row in errors and entry in self.leading:
+                errors[row] = max(least, _TEN ** (self.leading[entry] - self.significant) / 2)
+        return errors
+
+
+class Digits:
+    """Watches a file's entries as they are read."""
+
+    def __init__(self) -> None:
+        self._places: int | None = None
+        self._significant = 0
+        self._leading: dict[Rational, int] = {}
+        self._symbolic = False
+
+    def note(self, written: object, weight: Weight) -> None:
+        if isinstance(weight, Symbolic):
+            self._symbolic = True
+        elif isinstance(written, int | Rational) or hasattr(written, "denominator"):
+            return
+        elif match := _DECIMAL.fullmatch(str(written).strip()):
+            places = len(match[2]) - int(match[3] or 0)
+            significant = len((match[1] + match[2]).lstrip("0"))
+            self._places = places if self._places is None else max(places, self._places)
+            self._significant = max(significant, self._significant)
+            self._leading[weight] = significant - places
+
+    def rounding(self) -> Rounding | None:
+        """None if the entries are exact: none is a decimal, or they have symbols."""
+        if self._places is None or self._symbolic:
+            return None
+        return Rounding(_TEN**-self._places / 2, self._significant, self._leading)
+
+
+def doubtful_child(
+    placement: Placement, columns: Sequence[Vector], rounding: Rounding, budget: Budget
+) -> int | None:
+    """A child whose weight is no larger than the error that it inherits, to first order."""
+    numbers = cast("Sequence[Numbers]", columns)
+    coefficients = cast(Numbers, placement.coefficients)
+    rows = set().union(*(columns[child] for child in coefficients))
+    errors = rounding.errors(numbers[placement.column], rows=rows)
+    for child, coefficient in coefficients.items():
+        budget.spend(len(columns[child]))
+        for row, error in rounding.errors(numbers[child], rows=columns[child]).items():
+            errors[row] += abs(coefficient) * error
+    for child, reader in _readers({child: columns[child] for child in coefficients}, budget):
+        if abs(coefficients[child]) <= sum(abs(x) * errors[row] for row, x in reader.items()):
+            return child
+    return None
+
+
+def _readers(children: Mapping[int, Vector], budget: Budget) -> Iterator[tuple[int, Numbers]]:
+    """For each child, the combination of rows that gives its least-squares coefficient."""
+    gram = Span(budget)
+    for child, column in children.items():
+        others = children if len(children) <= _MOST_CHILDREN else [child]
+        products = {other: _dot(column, children[other]) for other in others}
+        gram.add({other: value for other, value in products.items() if value}, label=child)
+    for child in children:
+        reader: Vector = {}
+        for other, factor in (gram.express({child: ONE}) or {}).items():
+            add_multiple(reader, factor, children[other])
+        yield child, cast(Numbers, reader)
+
+
+def _dot(left: Mapping[int, Weight], right: Mapping[int, Weight]) -> Weight:
+    return sum((entry * right[row] for row, entry in left.items() if row in right), ZERO)
