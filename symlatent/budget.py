@@ -11,6 +11,8 @@ from time import monotonic
 from symlatent.errors import SymlatentError
 
 DEFAULT_TIME_LIMIT = 10.0
+LISTING_TIME_LIMIT = 60.0
+"""For results that can be exponentially long, so that none fills the memory unasked."""
 
 
 class OutOfBudgetError(SymlatentError):

@@ -4,7 +4,7 @@
 [0, 1, 2]
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 
@@ -50,6 +50,18 @@ class Dag:
         for place, variable in enumerate(self.sinks_first):
             height[variable] = place
         return height
+
+    @staticmethod
+    def reachable(starts: Iterable[int], along: Sequence[Sequence[int]]) -> set[int]:
+        """The starts with their descendants (along `children`) or ancestors (along `parents`)."""
+        reached = set(starts)
+        queue = list(reached)
+        for variable in queue:
+            for other in along[variable]:
+                if other not in reached:
+                    reached.add(other)
+                    queue.append(other)
+        return reached
 
     def find_cycle(self) -> list[int] | None:
         if len(self.sinks_first) == len(self):

@@ -40,3 +40,15 @@ def listing(items: Sequence[str], most: int = 12) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def paragraph(text: str, title: str | None = None) -> str:
+    """An indented paragraph of at most 100 columns; with a title, in a column beside it."""
+    first = "  " if title is None else f"  {title:<9}"
+    margin = " " * (len(first) + 2 * text.startswith(("- ", "  ")))
+    width = 100 - len(margin)
+    lines = []
+    while len(text) > width and (end := text.rfind(" ", 20, width + 1)) > 0:
+        lines.append(text[:end])
+        text = text[end + 1 :]
+    return first + f"\n{margin}".join([*lines, text])

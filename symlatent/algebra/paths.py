@@ -10,7 +10,7 @@ So nothing is inverted.
 {0: a, 1: a*b}
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from heapq import heapify, heappop, heappush
 
 from symlatent.algebra.sparse import Vector, add_multiple
@@ -35,8 +35,18 @@ def mixing_columns(dag: Dag, weights: Weights, budget: Budget = UNLIMITED) -> li
     return columns
 
 
-def mix(dag: Dag, weights: Weights, noise: Mapping[int, Weight], budget: Budget) -> Vector:
-    """The product M_X · noise, found by pushing the noise downstream for as far as it survives."""
+def mix(
+    dag: Dag,
+    weights: Weights,
+    noise: Mapping[int, Weight],
+    budget: Budget,
+    *,
+    stop_at: Container[int] = (),
+) -> Vector:
+    """The product M_X · noise, found by pushing the noise downstream for as far as it survives.
+
+    Whatever reaches a variable in `stop_at` is reported there and goes no further.
+    """
     height, order = dag.height, dag.sinks_first
     level: Vector = dict(noise)
     due = [-height[variable] for variable in level]
@@ -46,9 +56,9 @@ def mix(dag: Dag, weights: Weights, noise: Mapping[int, Weight], budget: Budget)
         variable = order[-heappop(due)]
         if (value := level.pop(variable, None)) is None:
             continue
-        if dag.is_observed[variable]:
+        if dag.is_observed[variable] or variable in stop_at:
             result[variable] = value
-        if outgoing := weights[variable]:
+        if (outgoing := weights[variable]) and variable not in stop_at:
             budget.spend(len(outgoing) * size(value))
             for child in outgoing:
                 if child not in level:

@@ -12,10 +12,11 @@ from symlatent.budget import OutOfBudgetError
 from symlatent.cli.progress import progress
 from symlatent.cli.status import Status, worst
 from symlatent.errors import InputError
-from symlatent.formats.reading import Source
+from symlatent.formats.reading import ReadOptions, Source, sources
 from symlatent.formats.text import json_line
+from symlatent.model import Model
 from symlatent.parallel import ordered_map
-from symlatent.results import Result, counted, shown
+from symlatent.results import Result, counted, paragraph, shown
 
 
 class Outcome(NamedTuple):
@@ -25,10 +26,36 @@ class Outcome(NamedTuple):
     """The word that this input is counted under in the summary."""
 
 
-def present(source: Source, result: Result, as_json: bool) -> str:
+def present(source: Source, result: Result, as_json: bool, **written: str) -> str:
+    """One input's result, and the path of each kind of file `written` for it."""
     if as_json:
-        return json_line({"file": source.label} | result.to_json())
-    return f"{shown(source.label)}: {result}"
+        return json_line({"file": source.label} | result.to_json() | written)
+    files = [f"  Wrote the {kind} {shown(path)}" for kind, path in written.items()]
+    return "\n".join([f"{shown(source.label)}: {result}", *files])
+
+
+def report_on_models(
+    compute: Callable[[Model], Result],
+    files: Sequence[str],
+    reading: ReadOptions,
+    *,
+    jobs: int,
+    as_json: bool,
+) -> Status:
+    """The whole of a command that only computes something about each model."""
+    work = partial(_computed, compute, reading, as_json)
+    return run_batch(work, list(sources(files)), jobs=jobs, as_json=as_json)
+
+
+def _computed(
+    compute: Callable[[Model], Result], reading: ReadOptions, as_json: bool, source: Source
+) -> Outcome:
+    model = source.model(reading)
+    result = compute(model)
+    if as_json:
+        return Outcome(json_line({"file": source.label, **result.to_json(), "notes": model.notes}))
+    notes = [paragraph(note, "Note") for note in model.notes]
+    return Outcome("\n".join([present(source, result, as_json), *notes]))
 
 
 def run_batch(

@@ -5,11 +5,20 @@ from typing import Any
 
 import click
 
+from symlatent.identify.report import NOISES
 from symlatent.parallel import core_count
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object per line.")
+
+noise = click.option(
+    "--noise",
+    type=click.Choice(NOISES),
+    default=NOISES[0],
+    show_default=True,
+    help="Independent non-Gaussian noise, or variances that change across domains.",
+)
 
 jobs = click.option(
     "--jobs",

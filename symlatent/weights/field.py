@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from fractions import Fraction
 
 Rational = fmpq
-Weight: TypeAlias = "fmpq | Symbolic"
 ZERO, ONE = fmpq(0), fmpq(1)
 
 # flint cannot be interrupted, so a product that would outlast any time limit is never started.
@@ -160,6 +159,9 @@ class Symbolic:
         return convert(self.numerator) / convert(self.denominator)
 
 
+Weight: TypeAlias = fmpq | Symbolic
+
+
 def symbol(name: str) -> Symbolic:
     return Symbolic((name,), ring(1).gen(0), _one(1))
 
@@ -215,11 +217,22 @@ def size(weight: Weight) -> int:
     return 1 + weight.height_bits() // 64
 
 
+@overload
+def to_public(weight: fmpq) -> Fraction: ...
+@overload
+def to_public(weight: Weight) -> Fraction | Symbolic: ...
 def to_public(weight: Weight) -> Fraction | Symbolic:
     """Users get fractions, because an `fmpq` never compares equal to one."""
     from fractions import Fraction
 
     return weight if isinstance(weight, Symbolic) else Fraction(int(weight.p), int(weight.q))
+
+
+def spelled(value: Weight | Fraction) -> str:
+    """Exact text. Python itself refuses to print a fraction of more than 4,300 digits."""
+    if isinstance(value, Symbolic | fmpq):
+        return str(value)
+    return str(fmpq(value.numerator, value.denominator))
 
 
 def to_sympy(weight: Weight) -> Any:

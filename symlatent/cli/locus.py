@@ -1,0 +1,48 @@
+"""`symlatent locus`."""
+
+from functools import partial
+
+import click
+
+from symlatent.budget import LISTING_TIME_LIMIT
+from symlatent.cli import options
+from symlatent.cli.batch import report_on_models
+from symlatent.cli.inputs import one_model, reading_options
+from symlatent.cli.status import Status
+from symlatent.formats.latex import non_vanishing
+from symlatent.formats.reading import ReadOptions
+from symlatent.identify.locus import locus
+
+
+@click.command("locus")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.option("--latex", is_flag=True, help="Print the polynomials as an align* environment.")
+@reading_options
+@options.time_limit(LISTING_TIME_LIMIT)
+@options.jobs
+@options.as_json
+def command(
+    files: tuple[str, ...],
+    latex: bool,
+    reading: ReadOptions,
+    time_limit: float,
+    jobs: int,
+    as_json: bool,
+) -> Status | None:
+    """List the polynomials in the weights that must not vanish.
+
+    Where one vanishes, effects cancel and bottleneck faithfulness fails. For a model with only
+    numbers, each polynomial comes with its value, smallest first.
+
+    \b
+    Example:
+      symlatent locus cases/four-by-three.json
+    """
+    compute = partial(locus, time_limit=time_limit)
+    if not latex:
+        return report_on_models(compute, files, reading, jobs=jobs, as_json=as_json)
+    if as_json or len(files) > 1:
+        raise click.UsageError("--latex takes one model, and does not go with --json")
+    found = compute(one_model(files[0], reading))
+    click.echo(non_vanishing([str(factor.polynomial) for factor in found.factors], found.edge_of))
+    return None

@@ -1,0 +1,85 @@
+"""`symlatent verify`."""
+
+from functools import partial
+from pathlib import Path
+
+import click
+
+from symlatent.budget import DEFAULT_TIME_LIMIT
+from symlatent.cli import options
+from symlatent.cli.batch import Outcome, present, run_batch
+from symlatent.cli.inputs import reading_options
+from symlatent.cli.status import Status, verdict_status
+from symlatent.formats.reading import ReadOptions, Source, sources
+from symlatent.identify.report import Report
+from symlatent.identify.verdict import verify
+
+
+@click.command("verify")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@options.noise
+@click.option(
+    "--certificates",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Write a certificate of each decided verdict into this folder.",
+)
+@reading_options
+@options.time_limit(DEFAULT_TIME_LIMIT)
+@options.jobs
+@options.as_json
+def command(
+    files: tuple[str, ...],
+    noise: str,
+    certificates: Path | None,
+    reading: ReadOptions,
+    time_limit: float,
+    jobs: int,
+    as_json: bool,
+) -> Status:
+    """Say whether each model is identifiable, and show why.
+
+    FILE is a model in JSON, lavaan, dagitty, Tetrad, DOT, GML, GraphML or CSV, a folder of them,
+    or - for standard input. The exit code is 0 if every model is identifiable, or has the verdict
+    that its file expects.
+
+    \b
+    Examples:
+      symlatent verify model.lav
+      symlatent verify graph.dot --latent ability,motivation --json
+    """
+    work = partial(_verified, reading, noise, time_limit, certificates, as_json)
+    return run_batch(work, list(sources(files)), jobs=jobs, as_json=as_json)
+
+
+def _verified(
+    reading: ReadOptions,
+    noise: str,
+    time_limit: float,
+    folder: Path | None,
+    as_json: bool,
+    source: Source,
+) -> Outcome:
+    model = source.model(reading)
+    report = verify(model, noise=noise, time_limit=time_limit)
+    written = {}
+    if folder is not None and report.verdict != "undecided":
+        written["certificate"] = str(_write_certificate(report, source, folder))
+    status = verdict_status(report.verdict, model.expect)
+    text = present(source, report, as_json, **written)
+    return Outcome(text, status, report.verdict.replace("_", " "))
+
+
+def _write_certificate(report: Report, source: Source, folder: Path) -> Path:
+    """The name ends in a digest of the input, so that no other's certificate is ever replaced."""
+    from hashlib import sha256
+
+    from symlatent.formats.text import json_document
+    from symlatent.storage import write_file
+
+    text = json_document(report.certificate())
+    digest = sha256(f"{source.label}\n{text}".encode(errors="replace")).hexdigest()[:12]
+    stem = "".join(c if c.isalnum() or c in "-_" else "_" for c in Path(source.path).stem)
+    path = folder / f"{stem.strip('-')[:50] or 'input'}.{digest}.certificate.json"
+    write_file(path, text)
+    return path

@@ -1,0 +1,39 @@
+"""Connected and strongly connected parts, without recursion."""
+
+from collections.abc import Callable, Iterable
+
+
+def strong_components(
+    roots: Iterable[int], successors: Callable[[int], Iterable[int]]
+) -> list[list[int]]:
+    """The strongly connected parts reachable from `roots`, each after those it points to.
+
+    On a symmetric relation these are the connected parts. The method is Gabow's.
+
+    >>> strong_components([0], [[1], [2], [1]].__getitem__)
+    [[1, 2], [0]]
+    """
+    components: list[list[int]] = []
+    place: dict[int, int] = {}  # on the path, or -1 once in a component
+    path: list[int] = []
+    boundaries: list[int] = []
+    stack = [(-1, iter(roots))]
+    while stack:
+        node, onward = stack[-1]
+        for other in onward:
+            if other not in place:
+                place[other] = len(path)
+                boundaries.append(len(path))
+                path.append(other)
+                stack.append((other, iter(successors(other))))
+                break
+            while 0 <= place[other] < (boundaries[-1] if boundaries else 0):
+                boundaries.pop()
+        else:
+            stack.pop()
+            if stack and boundaries[-1] == place[node]:
+                start = boundaries.pop()
+                components.append(sorted(path[start:]))
+                place.update(dict.fromkeys(path[start:], -1))
+                del path[start:]
+    return components

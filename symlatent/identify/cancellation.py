@@ -1,0 +1,75 @@
+"""The verdict when both graphical conditions hold, but given or tied weights may cancel.
+
+Two methods take turns with growing shares of work, since each is quick where the other is not.
+The search for a rival suits few children; the test of weak faithfulness suits small treewidth.
+"""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from symlatent.budget import Budget, OutOfBudgetError, OutOfStepsError
+from symlatent.identify.faithfulness import weakly_faithful
+from symlatent.identify.invisible import find_invisible
+from symlatent.identify.report import Report
+from symlatent.identify.rivals import rearranged, without
+from symlatent.identify.sparsest import find_sparsest
+from symlatent.results import counted
+
+_MAX_STEPS = 10**12
+
+
+def despite_cancellation(report: Report, budget: Budget) -> Report:
+    try:
+        return _decided(report, budget)
+    except OutOfBudgetError as error:
+        reason = (
+            "Both graphical conditions hold, so almost all weights on this graph are identifiable, "
+            f"but {error} before a rival for these weights was found or ruled out."
+        )
+        return replace(report, verdict="undecided", reason=reason, basis="limit")
+
+
+def _decided(report: Report, budget: Budget) -> Report:
+    model = report.model
+    if invisible := find_invisible(model, budget):
+        from symlatent.identify.violations import invisibility
+        from symlatent.valuation import valued
+
+        return replace(
+            report,
+            verdict="not_identifiable",
+            reason=invisibility(model, invisible),
+            basis="invisible-latent",
+            agreement=without(model.with_weights(valued(model)), invisible, budget),
+        )
+    steps = 100_000 + 100 * model.edge_count
+    while steps < _MAX_STEPS:
+        with suppress(OutOfStepsError):
+            return _by_definition(report, budget.limited(steps=steps))
+        with suppress(OutOfStepsError):
+            if not weakly_faithful(model, budget.limited(steps=steps)):
+                break
+            reason = (
+                "Both graphical conditions hold, and so does the part of bottleneck faithfulness "
+                "that Theorem 3 needs."
+            )
+            return replace(report, reason=reason, basis="theorem-3-weak")
+        steps *= 4
+    return _by_definition(report, budget)
+
+
+def _by_definition(report: Report, budget: Budget) -> Report:
+    found = find_sparsest(report.model, budget, until_rival=True)
+    other = next(filter(None, found.arrangements()), None)
+    if other is None:
+        reason = "An exhaustive search shows that every other model that fits has more edges."
+        return replace(report, reason=reason, basis="definition")
+    rival = rearranged(found.original, other, budget)
+    reason = (
+        "Both graphical conditions hold, but these weights cancel, and another model with "
+        f"{counted(rival.model.edge_count, 'edge')} (against {report.model.edge_count:,}) "
+        "gives the same data."
+    )
+    return replace(
+        report, verdict="not_identifiable", reason=reason, basis="definition", agreement=rival
+    )

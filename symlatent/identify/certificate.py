@@ -1,0 +1,64 @@
+"""A report's evidence in the form that `checker.py` rechecks; see docs/certificates.md."""
+
+from typing import Any
+
+from symlatent.errors import InputError
+from symlatent.graph.conditions import Trail, bottleneck_violations
+from symlatent.identify.report import Bottleneck, Report
+from symlatent.identify.rivals import Rival
+from symlatent.identify.violations import clearest_violation
+from symlatent.model import Model
+
+
+def certificate(report: Report) -> dict[str, Any]:
+    if report.verdict == "undecided":
+        raise InputError("an undecided verdict has no certificate")
+    if report.agreement is None:
+        evidence: dict[str, Any] = {"linkage": _linkage(report.model)}
+    else:
+        evidence = _violation(report) | _agreement(report.agreement)
+    return {
+        "format": "symlatent-certificate",
+        "version": 1,
+        "verdict": report.verdict,
+        "noise": report.noise,
+        "model": _bare(report.model),
+        "evidence": evidence,
+    }
+
+
+def _bare(model: Model) -> dict[str, Any]:
+    data = model.to_json()
+    return {key: data[key] for key in ("observed", "latent", "edges")}
+
+
+def _linkage(model: Model) -> list[list[object]]:
+    trail: Trail = []
+    list(bottleneck_violations(model.dag, trail))
+    names = model.names
+    return [
+        [names[v], [[names[link] for link in chain] for chain in chains]] for v, chains in trail
+    ]
+
+
+def _violation(report: Report) -> dict[str, Any]:
+    if not (report.bottleneck or report.redundancy):
+        return {}
+    violation = clearest_violation(report)
+    if isinstance(violation, Bottleneck):
+        return {"violation": {"variable": violation.variable, "cut": [*violation.cut]}}
+    return {"violation": violation._asdict()}
+
+
+def _agreement(rival: Rival) -> dict[str, Any]:
+    evidence = {
+        "values": {name: str(value) for name, value in rival.values.items()},
+        "weights": rival.original.to_json()["edges"],
+        "rival": _bare(rival.model),
+        "columns": {name: [source, str(scale)] for name, (source, scale) in rival.columns.items()},
+    }
+    if rival.dropped:
+        latent, twin, factor = rival.dropped
+        names = rival.original.names
+        evidence["dropped"] = [names[latent], {} if twin is None else {names[twin]: str(factor)}]
+    return evidence

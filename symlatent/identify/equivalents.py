@@ -1,0 +1,238 @@
+"""Every sparsest model with the same mixing matrix, and what they all agree on.
+
+>>> found = equivalents(Model([("L", "X1"), ("L", "X2"), ("X1", "X2")], latent=["L"]))
+>>> found.relations
+('the given model', 'same graph, other weights')
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, NamedTuple
+
+from symlatent.algebra.paths import equation, mixing_columns
+from symlatent.algebra.sparse import scaled
+from symlatent.budget import LISTING_TIME_LIMIT, Budget
+from symlatent.graph.isomorphism import Shapes
+from symlatent.identify.explanation import brief, differences
+from symlatent.identify.invisible import find_invisible
+from symlatent.identify.rivals import Placement, Rival, rearranged, without
+from symlatent.identify.sparsest import Sparsest, find_sparsest
+from symlatent.identify.verdict import decide
+from symlatent.model import Edge, Model
+from symlatent.results import Result, arrow, counted, listing, paragraph
+from symlatent.valuation import valued
+from symlatent.weights import ONE, Rational, Weight, spelled, to_public
+
+_MOST_MODELS = 10_000
+_MOST_EDGES_LISTED = 500_000
+_MOST_MODELS_SHOWN = 20
+_Shared = dict[tuple[str, str], "Weight | None"]
+
+
+class Part(NamedTuple):
+    """Variables whose edges can be set in `options` ways, whatever is chosen for the others."""
+
+    variables: tuple[str, ...]
+    options: int
+
+
+@dataclass(frozen=True, repr=False)
+class Equivalents(Result):
+    given: Model
+    """The model asked about, with a symbol on each free edge."""
+    edges: int
+    count: int | None
+    """How many there are; None if `models` is cut short and some columns are proportional."""
+    models: tuple[Model, ...]
+    relations: tuple[str, ...]
+    shared: tuple[Edge, ...]
+    """The edges of them all, each with its weight if that is the same in all, else None."""
+    parts: tuple[Part, ...]
+    invisible: tuple[str, ...]
+
+    @property
+    def complete(self) -> bool:
+        return self.count == len(self.models)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "edges": self.edges,
+            "count": None if self.count is None else _json_count(self.count),
+            "complete": self.complete,
+            "models": [model.to_json() for model in self.models],
+            "relations": [*self.relations],
+            "shared": [[c, e] if w is None else [c, e, spelled(w)] for c, e, w in self.shared],
+            "parts": [{"variables": [*names], "options": options} for names, options in self.parts],
+            "invisible": [*self.invisible],
+        }
+
+    def __str__(self) -> str:
+        return "\n".join(self._lines())
+
+    def _lines(self) -> Iterator[str]:
+        if self.count is None or self.count > 10**15:
+            many = f"more than {max(len(self.models), 10**15 * bool(self.count)):,} sparsest models"
+        else:
+            many = counted(self.count, "sparsest model")
+        edges = counted(self.edges, "edge")
+        yield f"{many}, with {edges} (the given model has {self.given.edge_count:,})"
+        if self.invisible:
+            yield paragraph(
+                f"No data can show that {listing(self.invisible)} exists: its noise vanishes or "
+                "merges with another's. So the data also allow models with fewer latents, and "
+                "what is shared below holds in those too.",
+                "Hidden",
+            )
+        shown = zip(self.models[:_MOST_MODELS_SHOWN], self.relations)
+        for number, (model, relation) in enumerate(shown, 1):
+            yield paragraph(relation, f"Model {number}")
+            yield from (paragraph(line, "") for line in differences(self.given, model))
+        if not self.complete or len(self.models) > _MOST_MODELS_SHOWN:
+            yield paragraph(
+                f"--json lists {'them all' if self.complete else len(self.models)}.", ""
+            )
+        if len(self.parts) > 1:
+            choices = [f"{options} for {listing(names, 4)}" for names, options in self.parts[:12]]
+            more = "; ..." if len(self.parts) > 12 else "."
+            yield paragraph(f"The choices are independent: {'; '.join(choices)}{more}", "Parts")
+        fixed = [f"{arrow(c, e)} ({brief(w)})" for c, e, w in self.shared if w is not None]
+        loose = [arrow(c, e) for c, e, w in self.shared if w is None]
+        yield paragraph(f"In all of them, with one weight: {listing(fixed, 40)}.", "Shared")
+        if loose:
+            yield paragraph(f"In all of them, with differing weights: {listing(loose, 40)}.", "")
+        if self.given.latent:
+            yield paragraph("A weight into or out of a latent is known only up to its scale.", "")
+
+
+def equivalents(
+    model: Model, *, max_models: int | None = None, time_limit: float | None = LISTING_TIME_LIMIT
+) -> Equivalents:
+    """The sparsest models up to trivialities, at generic values of any symbols.
+
+    Unless `max_models` says otherwise, at most 10,000 models and 500,000 edges are written out.
+    The count and the shared edges always cover them all.
+    """
+    budget = Budget(time_limit)
+    most = max_models or max(2, min(_MOST_MODELS, _MOST_EDGES_LISTED // (1 + model.edge_count)))
+    found = _sparsest(model, budget)
+    given, shared = found.original, _shared(found, budget)
+    visible, invisible = given, []
+    while hidden := find_invisible(visible, budget):
+        invisible.append(visible.names[hidden.latent])
+        visible = without(visible, hidden, budget).model
+    if invisible:
+        reduced = _shared(_sparsest(visible, budget), budget)
+        shared = {e: w if w == reduced[e] else None for e, w in shared.items() if e in reduced}
+    rivals: list[Rival] = []
+    count: int | None = None if invisible else found.size
+    for rival in _distinct(found, bool(invisible), budget):
+        if len(rivals) == most:
+            break
+        rivals.append(rival)
+    else:
+        count = len(rivals)
+    return Equivalents(
+        given=given,
+        edges=rivals[0].model.edge_count,
+        count=count,
+        models=tuple(rival.model for rival in rivals),
+        relations=tuple(_relations(given, rivals, budget)),
+        shared=tuple(Edge(*e, None if w is None else to_public(w)) for e, w in shared.items()),
+        parts=tuple(
+            Part(tuple(given.names[v] for v in sorted(set().union(*options))), len(options))
+            for options in found.parts
+            if len(options) > 1
+        ),
+        invisible=tuple(invisible),
+    )
+
+
+def _sparsest(model: Model, budget: Budget) -> Sparsest:
+    if decide(model, budget).verdict == "identifiable":
+        return Sparsest(model.with_weights(valued(model)), {}, [])
+    return find_sparsest(model, budget)
+
+
+def _distinct(found: Sparsest, has_twins: bool, budget: Budget) -> Iterator[Rival]:
+    """Trading two proportional columns changes nothing, so such repeats are dropped.
+
+    A sparsest model's weights follow from its graph and its variables' mixing directions.
+    """
+    given = found.original
+    directions: list[int] = []
+    if has_twins:
+        numbers: dict[Hashable, int] = {}
+        for column in mixing_columns(given.dag, valued(given), budget):
+            unit = scaled(column, ONE / column[min(column)]) if column else {}
+            directions.append(numbers.setdefault(frozenset(unit.items()), len(numbers)))
+    shapes, seen = Shapes(), 0
+    for arrangement in found.arrangements():
+        budget.spend(len(given.names))
+        rival = rearranged(given, arrangement, budget)
+        if has_twins:
+            columns = [
+                arrangement[v].column if v in arrangement else v for v in range(len(given.names))
+            ]
+            tags = list(zip(_tags(given), [directions[column] for column in columns]))
+            if shapes.number(rival.model.dag, tags) < seen:
+                continue
+            seen += 1
+        yield rival
+
+
+def _tags(model: Model) -> list[str | None]:
+    return [*model.observed, *[None] * len(model.latent)]
+
+
+def _relations(given: Model, rivals: list[Rival], budget: Budget) -> Iterator[str]:
+    shapes, tags = Shapes(), _tags(given)
+    own = shapes.number(given.dag, tags)
+    first_with: dict[int, int] = {}
+    for place, rival in enumerate(rivals, 1):
+        budget.spend(len(tags))
+        number = shapes.number(rival.model.dag, tags)
+        if number == own:
+            unchanged = rival.model.effects == given.effects
+            yield "the given model" if unchanged else "same graph, other weights"
+        elif first_with.setdefault(number, place) == place:
+            yield "other graph"
+        else:
+            yield f"other graph: that of model {first_with[number]}, with other weights"
+
+
+def _shared(found: Sparsest, budget: Budget) -> _Shared:
+    """An edge depends only on the parts of its two ends, so no combination of all is listed."""
+    model = found.original
+    weights = valued(model)
+    part_of = {v: part for part in found.parts for option in part for v in option}
+
+    def placements(variable: int) -> list[Placement]:
+        usual = found.base.get(variable) or Placement(variable, equation(weights, variable))
+        return [option.get(variable, usual) for option in part_of.get(variable, [{}])]
+
+    options = [placements(variable) for variable in range(len(weights))]
+    tenant = {each[0].column: variable for variable, each in enumerate(options)}
+    shared: _Shared = {}
+    for cause in (*model.dag.latents, *range(len(model.observed))):
+        for effect in sorted({tenant[column] for column in options[cause][0].equation} - {cause}):
+            pair = zip if part_of.get(cause) is part_of.get(effect) else product
+            seen: list[Weight] = []
+            for (_, outgoing), (column, own) in pair(options[cause], options[effect]):
+                budget.spend(5)
+                if column not in outgoing:
+                    break
+                if len(seen) < 2 and (weight := -outgoing[column] / own[column]) not in seen:
+                    seen.append(weight)
+            else:
+                shared[model.names[cause], model.names[effect]] = (
+                    seen[0] if len(seen) == 1 else None
+                )
+    return shared
+
+
+def _json_count(count: int) -> int | str:
+    """JSON readers lose or refuse very large integers."""
+    return count if count < 2**53 else str(Rational(count))
