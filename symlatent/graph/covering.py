@@ -11,6 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from symlatent.budget import UNLIMITED, Budget, OutOfStepsError
+from symlatent.graph.simplex import cover_by_simplex
 
 Needs = dict[frozenset[int], int]
 """How many units each set needs in all."""
@@ -19,6 +20,7 @@ MOST_ROOM = 2
 """No element has room for more units than this."""
 
 _MAX_DEPTH = 300
+_LARGEST_TABLEAU = 300
 
 
 def least_cover(
@@ -34,6 +36,10 @@ def least_cover(
     `enough` is a size below which no cover is known to exist, so that reaching it ends the search.
     """
     return _search(needs, dict(room), sum(room.values()) if most is None else most, enough, budget)
+
+
+def covers(units: Counter[int], needs: Needs) -> bool:
+    return all(sum([units[e] for e in members]) >= need for members, need in needs.items())
 
 
 def overlapping(groups: Sequence[Iterable[int]]) -> Iterator[list[int]]:
@@ -104,11 +110,15 @@ def _branch(
     """The element in most demand gets one more unit, or no more."""
     demand: Counter[int] = Counter()
     for members, need in needs.items():
-        share = 2**20 * need // (len(members) ** 2)
+        weight = 2**20 * need // len(members) ** 2
         for element in members:
-            demand[element] += share
-    chosen = min(demand, key=lambda element: (-demand[element], element))
-    room = {element: room[element] for element in demand}
+            demand[element] += weight
+    ranked = sorted(demand, key=lambda element: (-demand[element], element))
+    room = {element: room[element] for element in ranked}
+    # Where sets need few units, the forced choices alone prune well and cost much less.
+    if max(needs.values()) > MOST_ROOM and len(room) <= _LARGEST_TABLEAU:
+        return cover_by_simplex(needs, room, most=most, enough=enough, budget=budget)
+    chosen = ranked[0]
     fewer = {members: need - (chosen in members) for members, need in needs.items()}
     best = _search(fewer, room | {chosen: room[chosen] - 1}, most - 1, enough - 1, budget, depth)
     if best is not None:
@@ -120,9 +130,9 @@ def _branch(
 
 
 def _reduce(needs: Needs, room: dict[int, int]) -> tuple[Counter[int], Needs] | None:
-    """The forced units and the needs that they leave, or None if there is no cover. Uses up room."""
-    sets = [{element for element in members if room[element]} for members, n in needs.items() if n]
-    left = [need for need in needs.values() if need]
+    """The forced units and the needs they leave, or None if there is no cover. Uses up `room`."""
+    sets = [{e for e in members if room[e]} for members, need in needs.items() if need > 0]
+    left = [need for need in needs.values() if need > 0]
     places = _places(sets)
     space = [sum([room[element] for element in members]) for members in sets]
     cover: Counter[int] = Counter()

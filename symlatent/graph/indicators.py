@@ -24,7 +24,7 @@ from typing import NamedTuple
 from symlatent.budget import UNLIMITED, Budget, OutOfBudgetError
 from symlatent.dag import Dag
 from symlatent.graph.conditions import redundancies
-from symlatent.graph.covering import MOST_ROOM, Needs, least_cover, lower_bound, overlapping
+from symlatent.graph.covering import MOST_ROOM, Needs, covers, least_cover, lower_bound, overlapping
 from symlatent.graph.cuts import Children, Linkage
 
 Family = Collection[int]
@@ -71,6 +71,12 @@ def _without(variables: Family, family: Family) -> Iterator[int]:
     return (variable for variable in variables if variable not in family)
 
 
+def _common(first: Family, second: Family) -> Iterator[int]:
+    """Reads only the smaller, since one huge family can meet thousands of small problems."""
+    smaller, larger = sorted((first, second), key=len)
+    return (variable for variable in smaller if variable in larger)
+
+
 def _extended(dag: Dag, counts: Counter[int]) -> Dag:
     children = list(dag.children)
     for latent, count in counts.items():
@@ -97,15 +103,7 @@ class _Problem:
         place = {latent: number for number, latent in enumerate(latents)}
         self.children = [[place.setdefault(c, len(place)) for c in children[v]] for v in latents]
         self.size, self.room, self.budget = len(place), dict(enumerate(room)), budget
-        # A family can be far larger than this problem, and is then not read through.
-        kept = (
-            sorted(
-                place[v]
-                for v in (own if len(own) <= len(place) else filter(own.__contains__, place))
-                if v in place
-            )
-            for own in families
-        )
+        kept = (sorted(place[v] for v in _common(own, place)) for own in families)
         distinct = dict.fromkeys(tuple(own) for own in kept if own and own[0] < len(latents))
         self.families = [dict.fromkeys(own) for own in distinct]
         self.needs: Needs = {}
@@ -220,8 +218,7 @@ class _Problem:
         for latent in sorted(repair.elements(), key=lambda v: (self.demand[v], v)):
             fewer = repair - Counter([latent])
             self.budget.spend(len(repair) + len(self.needs))
-            own = [(members, need) for members, need in self.needs.items() if latent in members]
-            if all(sum([fewer[v] for v in members]) >= need for members, need in own):
+            if covers(fewer, {own: need for own, need in self.needs.items() if latent in own}):
                 if shortfall := next(self._shortfalls(fewer), None):
                     self._learn(*shortfall)
                 else:

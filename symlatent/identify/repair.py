@@ -12,9 +12,10 @@ from typing import Any
 from symlatent.budget import DEFAULT_TIME_LIMIT, Budget
 from symlatent.graph.indicators import fewest_indicators
 from symlatent.model import Model
-from symlatent.results import Result, arrow, counted
+from symlatent.results import Result, arrow, counted, paragraph
 
 _MOST_LINES = 40
+_MEANING = "A new indicator is an observed variable with just that cause, and noise of its own."
 
 
 @dataclass(frozen=True)
@@ -55,17 +56,17 @@ class Repair(Result):
         else:
             makes = "makes" if size == 1 else "make"
             lines = [f"{counted(size, 'new indicator')} {makes} the graph identifiable."]
-            lines += [f"  {arrow(*edge)}" for edge in self.added[:_MOST_LINES]]
+            lines += [f"    {arrow(*edge)}" for edge in self.added[:_MOST_LINES]]
             if size > _MOST_LINES:
-                lines.append(f"  and {size - _MOST_LINES:,} more, which --json lists")
-            lines += [
+                lines.append(f"    and {size - _MOST_LINES:,} more, which --json lists")
+            proof = (
                 "That number is proved least."
                 if self.minimum
                 else "That number is not proved least: the search was cut short, having shown "
-                f"that it takes at least {self.at_least:,}.",
-                "A new indicator is an observed variable with that one cause and noise of its own.",
-            ]
-        return "\n".join([*lines, *(f"Note: {note}" for note in self.notes)])
+                f"that it takes at least {self.at_least:,}."
+            )
+            lines += [paragraph(proof), paragraph(_MEANING)]
+        return "\n".join([*lines, *(paragraph(f"Note: {note}") for note in self.notes)])
 
 
 def repair(model: Model, *, time_limit: float | None = DEFAULT_TIME_LIMIT) -> Repair:
@@ -88,11 +89,8 @@ def smallest_repair(model: Model, budget: Budget) -> Repair:
     notes = list(model.notes)
     if model.latent and model.free_count < model.edge_count:
         notes.append(
-            "This is about the graph, with free weights. The model's own numbers or ties can "
-            "still cancel, so verify the repaired model."
-            if added
-            else "This is about the graph, with free weights. The model's own numbers or ties can "
-            "still cancel; verify decides that."
+            "This is about the graph, with free weights. Your numbers or ties may still cancel, "
+            f"so verify the {'repaired ' if added else ''}model."
         )
     return Repair(tuple(added), at_least, _with_indicators(model, added), tuple(notes))
 

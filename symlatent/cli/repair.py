@@ -1,0 +1,65 @@
+"""`symlatent repair`."""
+
+from functools import partial
+from pathlib import Path
+
+import click
+
+from symlatent.budget import DEFAULT_TIME_LIMIT
+from symlatent.cli import options
+from symlatent.cli.batch import Outcome, present, run_batch
+from symlatent.cli.inputs import reading_options
+from symlatent.cli.status import Status
+from symlatent.errors import InputError
+from symlatent.formats.reading import ReadOptions, Source, sources
+from symlatent.formats.text import json_document
+from symlatent.identify.repair import repair
+from symlatent.storage import write_file
+
+
+@click.command("repair")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Write the repaired model, in the format that the name's ending stands for.",
+)
+@reading_options
+@options.time_limit(DEFAULT_TIME_LIMIT)
+@options.jobs
+@options.as_json
+def command(
+    files: tuple[str, ...],
+    out: Path | None,
+    reading: ReadOptions,
+    time_limit: float,
+    jobs: int,
+    as_json: bool,
+) -> Status:
+    """Find the fewest new indicators that make a graph identifiable.
+
+    An indicator is an observed variable with one parent. When the time limit runs out, the best
+    repair found is still given, but is not proved least, and the exit code is 3.
+
+    \b
+    Example:
+      symlatent repair model.lav --out repaired.json
+    """
+    inputs = list(sources(files))
+    if out is not None and len(inputs) != 1:
+        raise InputError(f"--out takes one model, and here are {len(inputs):,}")
+    work = partial(_repaired, reading, out, time_limit, as_json)
+    return run_batch(work, inputs, jobs=jobs, as_json=as_json)
+
+
+def _repaired(
+    reading: ReadOptions, out: Path | None, time_limit: float, as_json: bool, source: Source
+) -> Outcome:
+    result = repair(source.model(reading), time_limit=time_limit)
+    if out is not None:
+        write_file(out, json_document(result.model.to_json()))
+    text = present(source, result, as_json)
+    if not result.minimum:
+        return Outcome(text, Status.UNDECIDED, "not proved least")
+    return Outcome(text, tally="repaired" if result.added else "in no need of repair")
