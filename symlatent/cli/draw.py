@@ -1,0 +1,55 @@
+"""`symlatent draw`."""
+
+from pathlib import Path
+from time import monotonic
+
+import click
+
+from symlatent.budget import DEFAULT_TIME_LIMIT
+from symlatent.cli import options
+from symlatent.cli.inputs import one_model, reading_options
+from symlatent.cli.status import Status
+from symlatent.errors import InputError
+from symlatent.formats.pictures import draw, picture_kind
+from symlatent.formats.reading import ReadOptions
+from symlatent.identify.verdict import verify
+
+
+@click.command("draw")
+@click.argument("file", metavar="FILE")
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    required=True,
+    metavar="PICTURE",
+    help="Ends in .svg, .png or .pdf (these need Graphviz), or in .dot, .tex or .tikz.",
+)
+@click.option("--plain", is_flag=True, help="Draw only the model, without verdict or evidence.")
+@click.option("--whole", is_flag=True, help="Draw all of a large model, not just its evidence.")
+@options.noise
+@reading_options
+@options.time_limit(DEFAULT_TIME_LIMIT)
+def command(
+    file: str,
+    out: Path,
+    plain: bool,
+    whole: bool,
+    noise: str,
+    reading: ReadOptions,
+    time_limit: float,
+) -> Status:
+    """Draw a model with its evidence marked, beside its rival.
+
+    \b
+    Example:
+      symlatent draw cases/four-by-three.json --out rival.svg
+    """
+    picture_kind(out)
+    if out.exists() and Path(file).exists() and out.samefile(file):
+        raise InputError(f"{out} is the model itself; give the picture another name")
+    model = one_model(file, reading)
+    start = monotonic()
+    subject = model if plain else verify(model, noise=noise, time_limit=time_limit)
+    # Even a verdict that used up the time is worth the second that its picture takes.
+    draw(subject, out, whole=whole, time_limit=max(1, time_limit - (monotonic() - start)))
+    return Status.AS_EXPECTED
