@@ -1,0 +1,80 @@
+"""The graphs that a search tries: observed variables labelled, latents not.
+
+A candidate is a shape, which is a graph up to isomorphism, and a choice of the data column that
+each of its observed variables stands for.
+
+>>> [len(candidates(3, latents)) for latents in (0, 1, 2)]
+[25, 43, 39]
+"""
+
+from dataclasses import dataclass
+from itertools import combinations, permutations
+
+import numpy as np
+
+from symlatent.dag import Dag
+from symlatent.estimate.stacks import Flags, Integers
+from symlatent.graph.families import graphs
+
+
+@dataclass(frozen=True)
+class Candidates:
+    shapes: Flags
+    """By shape, cause and effect: whether that is an edge. The observed variables come first."""
+    shape_of: Integers
+    columns: Integers
+    """By candidate and observed variable: its column in the data."""
+
+    def __len__(self) -> int:
+        return len(self.shape_of)
+
+
+def candidates(
+    observed: int, latents: int, *, all_graphs: bool = False, max_edges: int | None = None
+) -> Candidates:
+    """Those that meet both conditions, or with `all_graphs` all whose latents have two children."""
+    size = observed + latents
+    family = graphs(size, observed=observed, max_edges=max_edges, identifiable=not all_graphs)
+    found = [
+        _adjacency(model.dag)
+        for model in family
+        if all(len(children) >= 2 for children in model.effects[observed:])
+    ]
+    shapes = np.array(found, dtype=bool).reshape(-1, size, size)
+    orders = np.array(list(permutations(range(observed))))
+    bits = shapes.reshape(-1, size * size).astype(np.int64)
+    # A labelled graph is known by its edges as bits, under the order of latents that gives least.
+    codes = []
+    for hidden in permutations(range(observed, size)):
+        places = np.hstack([orders, np.tile(np.array(hidden, dtype=int), (len(orders), 1))])
+        edges = places[:, :, None] * size + places[:, None, :]
+        codes.append(bits @ (1 << edges.reshape(len(orders), -1).T))
+    _, firsts = np.unique(np.min(codes, axis=0), return_index=True)
+    shape_of, order_of = np.divmod(np.sort(firsts), len(orders))
+    return Candidates(shapes, shape_of, orders[order_of])
+
+
+def complete_graphs(observed: int, latents: int) -> Candidates:
+    """One for each causal order, so that every graph lies inside one of them."""
+    size = observed + latents
+    places = np.array(
+        [
+            [*(place for place in range(size) if place not in hidden), *hidden]
+            for hidden in combinations(range(size), latents)
+        ]
+    )
+    orders = np.array(list(permutations(range(observed))))
+    shape_of, order_of = np.divmod(np.arange(len(places) * len(orders)), len(orders))
+    return Candidates(places[:, :, None] < places[:, None, :], shape_of, orders[order_of])
+
+
+def one_graph(dag: Dag) -> Candidates:
+    columns = np.flatnonzero(dag.is_observed)
+    return Candidates(_adjacency(dag)[None], np.zeros(1, dtype=int), columns[None])
+
+
+def _adjacency(dag: Dag) -> Flags:
+    matrix = np.zeros((len(dag), len(dag)), dtype=bool)
+    for cause, children in enumerate(dag.children):
+        matrix[cause, list(children)] = True
+    return matrix
