@@ -9,20 +9,16 @@ rows, which is what lets families grow one source at a time.
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
+
+from symlatent.graph.subsets import members
 
 Rows = tuple[int, ...]
 Cells = tuple[int, ...]
 """Many labellings at once: disjoint masks that are labelled in turn, each in any order."""
 
 
-@lru_cache(maxsize=1 << 16)
-def members(mask: int) -> tuple[int, ...]:
-    return tuple(place for place in range(mask.bit_length()) if mask >> place & 1)
-
-
 def symmetries(rows: Rows) -> list[Cells] | None:
-    """Every labelling that gives these rows, the identity first, or None if one gives less."""
+    """Every labelling that gives these sorted rows, the identity first, or None if one is less."""
     twins: dict[int, int] = {}
     for variable, row in enumerate(rows):
         twins[row] = twins.get(row, 0) | 1 << variable

@@ -10,12 +10,14 @@ that the filters still allow, so a branch ends as soon as it has none.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import KW_ONLY, dataclass
-from functools import cache, lru_cache
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from symlatent.errors import InputError, excerpt
-from symlatent.graph.canonical import Cells, Rows, is_least, leading_subsets, members, symmetries
+from symlatent.graph.canonical import Cells, Rows, is_least, leading_subsets, symmetries
+from symlatent.graph.conditions import satisfies_conditions
+from symlatent.graph.subsets import holding, mask_of, members, one_short, subsets_of
 from symlatent.model import Model
 
 MAX_FAMILY_VARIABLES = 16
@@ -39,6 +41,7 @@ class Family:
     observed: int | None = None
     max_edges: int | None = None
     identifiable: bool = False
+    observed_sinks: bool = False
 
     def __post_init__(self) -> None:
         for name, least in (("variables", 1), ("observed", 1), ("max_edges", 0)):
@@ -57,6 +60,21 @@ class Family:
             for latents in self.markings(stem):
                 yield marked(stem.rows, latents)
 
+    def and_smaller(self) -> list[Family]:
+        """The families with these filters and at most this many variables, smallest first."""
+        sizes = range(self.observed or 1, self.variables + 1)
+        return [replace(self, variables=size) for size in sizes]
+
+    def admits(self, model: Model) -> bool:
+        """Whether the model's graph is in this family or one of the smaller ones."""
+        return (
+            len(model.names) <= self.variables
+            and self.observed in (None, len(model.observed))
+            and (self.max_edges is None or model.edge_count <= self.max_edges)
+            and not (self.observed_sinks and any(model.effects[: len(model.observed)]))
+            and (not self.identifiable or satisfies_conditions(model.dag))
+        )
+
     def stems(self, size: int) -> Iterator[Stem]:
         """The unmarked DAGs on `size` variables from which members may grow."""
         if not size:
@@ -72,15 +90,8 @@ class Family:
     def grown(self, stem: Stem) -> Iterator[Stem]:
         """The stems that have one more source."""
         rows = stem.rows
-        spare = len(rows)
-        if self.max_edges is not None:
-            spare = self.max_edges - sum(row.bit_count() for row in rows)
-        still_to_add = self.variables - len(rows)
-        options = None if stem.allowed is None else self._next_marks(rows, stem.allowed)
-        for row in leading_subsets(stem.symmetries[0], spare):
-            # Rows never decrease, so after a first edge every later source needs one too.
-            if row and self.max_edges is not None and row.bit_count() + still_to_add - 1 > spare:
-                continue
+        options = None if stem.allowed is None else self.next_marks(rows, stem.allowed)
+        for row in leading_subsets(stem.symmetries[0], self._most_children(rows)):
             if rows and row < rows[-1]:
                 continue
             allowed = None
@@ -89,24 +100,39 @@ class Family:
             if allowed != [] and (found := symmetries((*rows, row))) is not None:
                 yield Stem((*rows, row), found, allowed)
 
+    def _most_children(self, rows: Rows) -> int:
+        if self.observed_sinks and len(rows) < (self.observed or 1):
+            return 0
+        if self.max_edges is None:
+            return len(rows)
+        # Rows never decrease, so once a source has an edge, every later one needs one too.
+        later = self.variables - len(rows) - 1
+        return self.max_edges - sum(row.bit_count() for row in rows) - later
+
     def markings(self, stem: Stem) -> list[int]:
         """The mask of latents of each member with this full-sized stem, fewest latents first."""
         most = self.variables - (self.observed or 1)
         masks = leading_subsets(stem.symmetries[0], most) if stem.allowed is None else stem.allowed
         if self.observed is not None:
             masks = [mask for mask in masks if mask.bit_count() == most]
+        if self.observed_sinks:
+            causes = mask_of(variable for variable, row in enumerate(stem.rows) if row)
+            masks = [mask for mask in masks if not causes & ~mask]
         if len(stem.symmetries) > 1 or len(stem.symmetries[0]) < self.variables:
             masks = [mask for mask in masks if is_least(mask, stem.symmetries)]
         return sorted(masks, key=int.bit_count)
 
-    def _next_marks(self, rows: Rows, allowed: list[int]) -> list[tuple[int, int]]:
+    def next_marks(self, rows: Rows, allowed: list[int]) -> list[tuple[int, int]]:
         """Each marking with one more source, and the child sets that the source may have."""
         options = []
         for latents in allowed:
-            if_observed, if_latent = _admissible_child_sets(rows, latents)
+            if self.identifiable:
+                if_observed, if_latent = _admissible_child_sets(rows, latents)
+            else:
+                if_observed = if_latent = subsets_of((1 << len(rows)) - 1)
             if len(rows) - latents.bit_count() < (self.observed or self.variables):
-                options.append((latents, if_observed))
-            if rows and latents.bit_count() < self.variables - (self.observed or 1):
+                options.append((latents, if_observed & 1 if self.observed_sinks else if_observed))
+            if latents.bit_count() < self.variables - (self.observed or 1):
                 options.append((latents | 1 << len(rows), if_latent))
         return options
 
@@ -117,13 +143,21 @@ def graphs(
     observed: int | None = None,
     max_edges: int | None = None,
     identifiable: bool = False,
+    observed_sinks: bool = False,
 ) -> Iterator[Model]:
     """Every graph on exactly `variables` variables, once up to isomorphism, with free weights.
 
-    `observed` fixes how many are observed. `identifiable` keeps those that meet both conditions.
+    `observed` fixes how many are observed. `identifiable` keeps those that meet both conditions,
+    and `observed_sinks` those in which no observed variable has a child.
     The names are X1, X2, ... and L1, L2, ..., with causes numbered before their effects.
     """
-    family = Family(variables, observed=observed, max_edges=max_edges, identifiable=identifiable)
+    family = Family(
+        variables,
+        observed=observed,
+        max_edges=max_edges,
+        identifiable=identifiable,
+        observed_sinks=observed_sinks,
+    )
     return iter(family)
 
 
@@ -155,42 +189,21 @@ def layout(size: int, latents: int) -> Layout:
 
 
 def _admissible_child_sets(rows: Rows, latents: int) -> tuple[int, int]:
-    """The child sets with which a new observed source, and a new latent one, keep both conditions.
-
-    Bit S of an integer says whether the set with mask S belongs, so all sets are judged at once.
-    """
-    holding = _sets_holding(len(rows))
+    """The child sets with which a new source keeps both conditions: if observed, and if latent."""
+    size = len(rows)
+    having = holding(size)
     linked = 1  # the sets that start disjoint paths to observed variables
     for variable, row in enumerate(rows):
-        others = _one_short(linked, row, holding) if latents >> variable & 1 else linked
+        others = one_short(linked, row, size) if latents >> variable & 1 else linked
         linked |= others << (1 << variable)
     if_observed = linked
     for latent in members(latents):
         covering = -1
         for child in members(rows[latent]):
-            covering &= holding[child]
-        if_observed &= ~covering & (~holding[latent] | _one_short(linked, rows[latent], holding))
-    if_latent = if_observed
+            covering &= having[child]
+        # One more path must be able to start just below each latent child.
+        if_observed &= ~covering & (~having[latent] | one_short(linked, rows[latent], size))
+    if_latent = if_observed & ~1  # a latent needs children
     for variable, row in enumerate(rows):
-        escaping = 0
-        for outsider in members((1 << len(rows)) - 1 & ~(row | 1 << variable)):
-            escaping |= holding[outsider]
-        if_latent &= escaping
+        if_latent &= ~subsets_of(row | 1 << variable)
     return if_observed, if_latent
-
-
-def _one_short(sets: int, extras: int, holding: list[int]) -> int:
-    """The sets that become one of `sets` by gaining one of `extras`."""
-    result = 0
-    for extra in members(extras):
-        result |= (sets & holding[extra]) >> (1 << extra)
-    return result
-
-
-@cache
-def _sets_holding(size: int) -> list[int]:
-    """For each variable, the sets that hold it."""
-    if not size:
-        return []
-    half = 1 << size - 1
-    return [*(sets | sets << half for sets in _sets_holding(size - 1)), (1 << half) - 1 << half]

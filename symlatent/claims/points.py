@@ -1,0 +1,116 @@
+"""A shape with weights, and the rank of every submatrix of its M = (I - F)^-1.
+
+Ranks come from all square minors, each expanded exactly. They know nothing of bottlenecks.
+"""
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+from typing import Any
+
+from symlatent.algebra.roots import without_denominators
+from symlatent.algebra.sparse import Vector, add_multiple
+from symlatent.budget import UNLIMITED, Budget
+from symlatent.claims.shapes import Shape
+from symlatent.graph.subsets import by_size, holding, mask_of, one_short, with_supersets
+from symlatent.weights import ONE, Weight
+
+
+class Point:
+    """`weights` are in the order of the shape's edges."""
+
+    def __init__(self, shape: Shape, weights: Sequence[Weight], budget: Budget = UNLIMITED) -> None:
+        self.shape, self.weights, self.budget = shape, weights, budget
+        self._spanning: dict[tuple[int, int], int] = {}
+
+    @cached_property
+    def effects(self) -> list[Vector]:
+        """The columns of F."""
+        effects: list[Vector] = [{} for _ in self.shape.variables]
+        for (parent, child), weight in zip(self.shape.edges, self.weights):
+            effects[parent][child] = weight
+        return effects
+
+    @cached_property
+    def columns(self) -> list[Vector]:
+        """The columns of M, built by rows as M = I + FM, so that equation (7) is not assumed."""
+        variables = self.shape.variables
+        rows: list[Vector] = [{variable: ONE} for variable in variables]
+        for parent in reversed(variables):
+            for child, weight in self.effects[parent].items():
+                add_multiple(rows[child], weight, rows[parent])
+        return [{k: row[j] for k, row in enumerate(rows) if j in row} for j in variables]
+
+    @cached_property
+    def supports(self) -> list[int]:
+        return [mask_of(column) for column in self.columns]
+
+    def minors(self) -> list[dict[int, Any]]:
+        """By J and then K, a non-zero multiple of each det M_K^J that is not zero."""
+        minors: list[dict[int, Any]] = [{0: 1}]
+        for column in without_denominators(self.columns):
+            entries = [(1 << row, row, value, -value) for row, value in column.items()]
+            for smaller in minors[:]:
+                self.budget.spend(len(smaller))
+                sums: dict[int, Any] = {}
+                for rows, minor in smaller.items():
+                    for bit, row, value, negated in entries:
+                        if not rows & bit:
+                            term = minor * (negated if (rows >> row).bit_count() & 1 else value)
+                            more = rows | bit
+                            sums[more] = sums[more] + term if more in sums else term
+                minors.append({rows: minor for rows, minor in sums.items() if minor})
+        return minors
+
+    @cached_property
+    def _independent(self) -> int:
+        """The pairs (J, K) where the columns J are independent on the rows K."""
+        size = self.shape.size
+        by_rows = [0] * (1 << size)
+        for columns, minors in enumerate(self.minors()):
+            bit = 1 << columns
+            for rows in minors:
+                by_rows[rows] |= bit
+        square = sum(sets << (rows << size) for rows, sets in enumerate(by_rows))
+        return with_supersets(square, 2 * size, first=size)
+
+    def independent(self, rows: int) -> int:
+        """The sets of columns that are independent on these rows."""
+        return self._with_targets(self._independent, rows)
+
+    def spanning(self, column: int, rows: int) -> int:
+        """The sets of columns whose range holds this column, on these rows."""
+        if (sets := self._spanning.get((column, rows))) is None:
+            size, independent = self.shape.size, self.independent(rows)
+            bases = independent & ~one_short(independent, 1 << column, size)
+            sets = with_supersets(bases, size) | holding(size)[column]
+            self._spanning[column, rows] = sets
+        return sets
+
+    @cached_property
+    def mismatches(self) -> tuple[int, int]:
+        """The pairs (J, K) whose rank is above a minimal bottleneck's size, and those below it."""
+        size, above, below = self.shape.size, 0, 0
+        for count, narrow in enumerate(self.shape.bottleneck_at_most[:-1]):
+            larger_rank = with_supersets(
+                self._independent & _with_sources(count + 1, size), 2 * size
+            )
+            above |= larger_rank & narrow
+            below |= ~(larger_rank | narrow)
+        return above, below & (1 << 4**size) - 1
+
+    @cached_property
+    def unfaithful_targets(self) -> int:
+        """The sets K on which some J has a rank other than a minimal bottleneck's size."""
+        if not (pairs := self.mismatches[0] | self.mismatches[1]):
+            return 0
+        return mask_of(k for k in range(1 << self.shape.size) if self._with_targets(pairs, k))
+
+    def _with_targets(self, pairs: int, targets: int) -> int:
+        size = self.shape.size
+        return pairs >> (targets << size) & (1 << (1 << size)) - 1
+
+
+@cache
+def _with_sources(count: int, size: int) -> int:
+    """The pairs (J, K) whose J has this many variables."""
+    return with_supersets(by_size(size)[count], 2 * size, first=size)

@@ -1,0 +1,44 @@
+"""Theorem 3 by construction: the lemmas, run on scrambled mixing columns, give the model back."""
+
+from random import Random
+
+from symlatent.claims.cases import Case
+from symlatent.graph.subsets import mask_of, members
+from symlatent.identify import lemmas
+from symlatent.model import Model
+from symlatent.weights import ONE, Weight
+
+
+def recovered(case: Case) -> bool:
+    """Lemmas 1 to 4, given the columns of M_X in another order and scale, return F."""
+    rows = members(case.observed)
+    columns = [
+        {place: column[row] * (scale + 2) for place, row in enumerate(rows) if row in column}
+        for scale, column in enumerate(case.point.columns)
+    ]
+    Random(sum(case.children) + case.latent).shuffle(columns)
+    found = lemmas.recover_by_lemmas([f"X{row}" for row in rows], columns, case.point.budget)
+    return found is not None and _is_own(case, found)
+
+
+def _is_own(case: Case, found: Model) -> bool:
+    """Whether renaming and rescaling the latents makes it F. A latent is known by its children."""
+    variables = dict(enumerate(members(case.observed)))
+    scales: dict[int, Weight] = dict.fromkeys(variables, ONE)
+    unmatched = {case.children[latent]: latent for latent in members(case.latent)}
+    for theirs in found.dag.sinks_first:
+        outgoing = found.effects[theirs]
+        children = mask_of(variables[child] for child in outgoing)
+        if theirs not in variables and children in unmatched:
+            variables[theirs] = unmatched.pop(children)
+        if theirs not in variables or children != case.children[variables[theirs]]:
+            return False
+        effects = case.point.effects[variables[theirs]]
+        for child, weight in outgoing.items():
+            if not weight:
+                return False
+            ratio = weight * scales[child] / effects[variables[child]]
+            if scales.setdefault(theirs, ratio) != ratio:
+                return False
+        scales.setdefault(theirs, ONE)
+    return len(variables) == case.shape.size

@@ -1,0 +1,91 @@
+"""An unmarked DAG and what all its markings share: bottlenecks, found by trying every subset.
+
+The pair (J, K) is the set of J's variables and of K's, the latter moved up by the DAG's size.
+"""
+
+from functools import cache, cached_property
+
+from symlatent.graph.canonical import Rows
+from symlatent.graph.subsets import by_size, holding, mask_of, members, subsets_of
+
+
+class Shape:
+    """`children[v]` is a mask, and holds only variables below v."""
+
+    def __init__(self, children: Rows) -> None:
+        self.children = children
+        self.size = len(children)
+        self.variables = range(self.size)
+        self.everything = (1 << self.size) - 1
+        self.edges = [(v, child) for v in self.variables for child in members(children[v])]
+
+    @cached_property
+    def parents(self) -> list[int]:
+        return [mask_of(v for v, child in self.edges if child == u) for u in self.variables]
+
+    @cached_property
+    def ancestors(self) -> list[int]:
+        """Anc(V), which holds V itself."""
+        ancestors = [1 << variable for variable in self.variables]
+        for parent, child in reversed(self.edges):
+            ancestors[child] |= ancestors[parent]
+        return ancestors
+
+    @cached_property
+    def layers(self) -> list[int]:
+        """V_0, V_1, ... of equations (9) and (10), to one step beyond any DAG's depth."""
+        layers = [0]
+        for _ in range(self.size + 1):
+            layers.append(mask_of(v for v in self.variables if not self.children[v] & ~layers[-1]))
+        return layers
+
+    @cached_property
+    def reach(self) -> list[list[int]]:
+        """For each set B and variable V, where the paths from V's children that avoid B end."""
+        table = []
+        for avoided in range(1 << self.size):
+            ends = [0] * self.size
+            for parent, child in self.edges:
+                if not avoided >> child & 1:
+                    ends[parent] |= ends[child] | 1 << child
+            table.append(ends)
+        return table
+
+    @cached_property
+    def escapes(self) -> set[int]:
+        """What is still reached from Ch(V) past B, for each V and other set B that is no larger."""
+        return {
+            self.reach[other][variable]
+            for variable, children in enumerate(self.children)
+            for other in _no_larger(children.bit_count(), self.size)
+            if other != children
+        }
+
+    @cached_property
+    def bottleneck_at_most(self) -> list[int]:
+        """For each number, the pairs (J, K) with a bottleneck of at most that many variables."""
+        size, having = self.size, holding(2 * self.size)
+        tables, pairs = [], 0
+        for layer in by_size(size):
+            for bottleneck in members(layer):
+                leaking = 0
+                for source in members(self.everything & ~bottleneck):
+                    ends = self.reach[bottleneck][source] | 1 << source
+                    leaking |= having[source] & _meeting(ends, size)
+                pairs |= subsets_of((1 << 2 * size) - 1) ^ leaking
+            tables.append(pairs)
+        return tables
+
+
+@cache
+def _no_larger(count: int, size: int) -> list[int]:
+    return [mask for mask in range(1 << size) if mask.bit_count() <= count]
+
+
+@cache
+def _meeting(targets: int, size: int) -> int:
+    """The pairs (J, K) whose K holds one of the targets."""
+    pairs = 0
+    for target in members(targets):
+        pairs |= holding(2 * size)[size + target]
+    return pairs

@@ -1,0 +1,85 @@
+"""What the commands that run over a family of graphs share."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from itertools import count
+from typing import Any
+
+import click
+
+from symlatent.cli.options import Decorator
+from symlatent.graph.counting import Size
+from symlatent.graph.families import Family
+
+_FILTERS = {
+    "observed": click.option(
+        "--observed",
+        type=click.IntRange(min=1),
+        metavar="N",
+        help="Only graphs with exactly N observed variables.",
+    ),
+    "max_edges": click.option(
+        "--max-edges",
+        type=click.IntRange(min=0),
+        metavar="E",
+        help="Only graphs with at most E edges.",
+    ),
+    "identifiable": click.option(
+        "--identifiable", is_flag=True, help="Only graphs that meet both graphical conditions."
+    ),
+    "observed_sinks": click.option(
+        "--observed-sinks",
+        is_flag=True,
+        help="Only graphs whose observed variables have no children.",
+    ),
+}
+
+
+without = click.option(
+    "--without",
+    multiple=True,
+    metavar="PART",
+    help="Drop a part of the hypothesis, such as bottleneck or non_redundancy.",
+)
+
+
+def family_options(meaning: str, default: int | None = None) -> Decorator:
+    """Adds --variables and the filters, and passes them on as `family: Family`."""
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(command)
+        def gathered(variables: int, **options: Any) -> Any:
+            filters = {name: options.pop(name) for name in _FILTERS}
+            return command(family=Family(variables, **filters), **options)
+
+        decorated: Callable[..., Any] = gathered
+        for option in reversed(_FILTERS.values()):
+            decorated = option(decorated)
+        given: dict[str, Any] = {"default": default} if default else {"required": True}
+        return click.option(
+            "--variables",
+            type=click.IntRange(min=1),
+            metavar="P",
+            help=meaning,
+            show_default=True,
+            **given,
+        )(decorated)
+
+    return decorate
+
+
+def announce(size: Size, *, large: int, advice: str) -> None:
+    if size.graphs >= large:
+        click.echo(f"note: this family has {size}, so it may not finish here. {advice}", err=True)
+
+
+@contextmanager
+def counter(label: str) -> Iterator[Callable[[int], None]]:
+    """Like `progress`, for work whose amount is not known beforehand."""
+    hidden = not sys.stderr.isatty()
+    with click.progressbar(
+        count(), label=label, file=sys.stderr, show_pos=True, hidden=hidden
+    ) as bar:
+        yield bar.update
