@@ -4,10 +4,10 @@
 [[1], [2]]
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, islice, pairwise
+from collections.abc import Iterable, Sequence
+from itertools import islice, pairwise
 
-from flint import fmpq_mat, fmpz, fmpz_mat, nmod_mat
+from flint import fmpq_mat, fmpz_mat, nmod_mat
 
 from symlatent.budget import UNLIMITED, Budget, OutOfStepsError
 from symlatent.weights import Rational
@@ -18,11 +18,6 @@ _TILE = 256
 MAX_UNKNOWNS = 10_000
 
 Rationals = list[list[Rational]]
-
-
-def primes() -> Iterator[int]:
-    """The primes that fit flint's fast matrices, largest first."""
-    return (number for number in count(2**62 - 1, -2) if fmpz(number).is_prime())
 
 
 def reduced(rows: Sequence[Sequence[int]], prime: int) -> nmod_mat:
@@ -96,5 +91,7 @@ def solve(square: Rationals, sides: Rationals, budget: Budget) -> Rationals:
     solutions = []
     for side in sides:
         budget.spend(len(side) ** 2)
-        solutions.append(matrix.solve(fmpq_mat(len(side), 1, side)).entries())
+        # Dixon's method stops as soon as the answer, which is often short, can be read off.
+        solution = matrix.solve(fmpq_mat(len(side), 1, side), algorithm="dixon")  # type: ignore[call-arg]
+        solutions.append(solution.entries())
     return solutions

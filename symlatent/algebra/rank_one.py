@@ -7,7 +7,7 @@ columns of C as eigenvectors.
 
 A symmetric matrix is a flat list of its entries (i, j) with i ≤ j, row by row.
 
->>> from symlatent.algebra.dense import primes
+>>> from symlatent.algebra.modular import primes
 >>> sorted(Space([[3, 2, 4], [7, 4, 8]], 2, next(primes()), UNLIMITED).squares(bits=200))
 [[1, 0], [1, 2]]
 """

@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from random import Random
 from typing import Any
 
-from symlatent.algebra.dense import Rationals, independent_columns, primes, product
+from symlatent.algebra.dense import Rationals, independent_columns, product
+from symlatent.algebra.modular import primes
 from symlatent.algebra.paths import mixing_columns
 from symlatent.algebra.rank_one import unfolded, upper_places
 from symlatent.algebra.sparse import Vector

@@ -12,7 +12,8 @@ m_v·m_vᵀ. The columns are returned only if that space has no other member of 
 from itertools import islice
 from math import lcm
 
-from symlatent.algebra.dense import Rationals, independent_columns, primes, product, solve
+from symlatent.algebra.dense import Rationals, independent_columns, product, solve
+from symlatent.algebra.modular import primes
 from symlatent.algebra.rank_one import (
     IrrationalSquaresError,
     LooseSquaresError,
