@@ -33,6 +33,7 @@ def assert_least(model, candidates):
     assert result.minimum
     assert repaired_by(model, [model.index[latent] for latent, _ in result.added])
     assert set(result.model.edges) == {*model.edges, *((*edge, None) for edge in result.added)}
+    assert satisfies_conditions(smallest_repair(model, Budget().limited(steps=0)).model.dag)
     if result.added:
         fewer = combinations_with_replacement(candidates, len(result.added) - 1)
         assert not any(repaired_by(model, parents) for parents in fewer), model

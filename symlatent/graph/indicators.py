@@ -108,7 +108,9 @@ class _Problem:
         self.families = [dict.fromkeys(own) for own in distinct]
         self.needs: Needs = {}
         self.demand: Counter[int] = Counter()
-        self.best = Counter({v: room[v] for own in distinct for v in own if v < len(latents)})
+        # With the forced indicators in place, one for each latent that has none is always enough.
+        below = {v for own in distinct for v in own if v < len(latents)}
+        self.best = Counter(v for v in below if room[v] == MOST_ROOM)
         self.at_least = 0
 
     def solve_in_parts(self) -> None:
