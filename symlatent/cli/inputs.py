@@ -4,9 +4,51 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+import click
+
+from symlatent.cli.options import name_list
 from symlatent.errors import InputError
-from symlatent.formats.reading import ReadOptions, sources
+from symlatent.formats.reading import FORMATS, ROWS, ReadOptions, only_source
 from symlatent.model import Model
+from symlatent.results import shown
+
+_OPTIONS = (
+    click.option(
+        "--format",
+        "read_format",
+        type=click.Choice(FORMATS, case_sensitive=False),
+        metavar="FORMAT",
+        help=f"Read the input as {', '.join(FORMATS)}.  [default: by extension, else by content]",
+    ),
+    click.option(
+        "--latent",
+        "read_latent",
+        multiple=True,
+        callback=name_list,
+        metavar="A,B",
+        help="Mark these variables as latent.",
+    ),
+    click.option(
+        "--observed",
+        "read_observed",
+        multiple=True,
+        callback=name_list,
+        metavar="X,Y",
+        help="Mark these variables as observed. If nothing is marked latent, the rest are.",
+    ),
+    click.option(
+        "--rows",
+        "read_rows",
+        type=click.Choice(ROWS),
+        help="What the rows of an adjacency matrix are: causes in R, effects in lingam.",
+    ),
+    click.option(
+        "--orthogonal",
+        "read_orthogonal",
+        is_flag=True,
+        help="Add none of the covariances that lavaan or semopy add unwritten.",
+    ),
+)
 
 
 def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -14,17 +56,19 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(command)
     def gathered(**options: Any) -> Any:
-        return command(reading=ReadOptions(), **options)
+        reading = ReadOptions(*(options.pop(f"read_{name}") for name in ReadOptions._fields))
+        return command(reading=reading, **options)
 
-    return gathered
+    decorated: Callable[..., Any] = gathered
+    for option in reversed(_OPTIONS):
+        decorated = option(decorated)
+    return decorated
 
 
 def one_model(path: str, reading: ReadOptions) -> Model:
     """The model of a command that takes exactly one."""
-    found = list(sources([path]))
-    if len(found) != 1:
-        raise InputError(f"{path}: this command takes one model, and here are {len(found)}")
+    source = only_source(path)
     try:
-        return found[0].model(reading)
+        return source.model(reading)
     except InputError as error:
-        raise InputError(f"{found[0].label}: {error}") from None
+        raise InputError(f"{shown(source.label)}: {error}") from None

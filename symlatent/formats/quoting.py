@@ -1,4 +1,4 @@
-r"""Names in double quotes, as DOT and dagitty write them.
+r"""Names in double quotes, as DOT and dagitty write them, and what a name may hold without them.
 
 >>> print(quoted('say "a\\b"'))
 "say \"a\\b\""
@@ -6,9 +6,11 @@ r"""Names in double quotes, as DOT and dagitty write them.
 
 import re
 
+# For a character class. `\w` lacks the combining marks that many scripts need.
+LETTERS = "\\w\u0300-\u167f\u1681-\u1fff\u200c\u200d\u3099\u309a"
 QUOTED = r'"(?:[^"\\]|\\[\s\S])*+"'
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"'})
-_ESCAPED = re.compile(r'\\(["\\])|\\\r?\n')
+_ESCAPED = re.compile(r'\\(["\\])|\\\n')
 
 
 def quoted(name: str) -> str:

@@ -1,12 +1,40 @@
-"""From a path, a folder or standard input to models."""
+"""From a path, a folder, standard input or a string to models.
 
+>>> read_string("f =~ x + y + z").latent
+('f',)
+"""
+
+import os
 from collections.abc import Iterable, Iterator
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
-from symlatent.errors import InputError
-from symlatent.formats.text import parse_json, read_text
+from symlatent.errors import InputError, excerpt, suggestion
+from symlatent.formats.text import is_json_lines, parse_json, read_text
 from symlatent.model import Model
+
+# Each module defines `describe(text, options)`, and is imported only when it is needed.
+MODULES = {
+    "dagitty": "dagitty",
+    "lavaan": "lavaan",
+    "semopy": "lavaan",
+    "tetrad": "tetrad",
+    "dot": "dot",
+    "node-link": "node_link",
+    "gml": "gml",
+    "graphml": "graphml",
+    "csv": "adjacency",
+}
+FORMATS = ("json", *MODULES)
+ROWS = ("causes", "effects")
+_EXTENSIONS = {f".{name}": name for name in FORMATS} | {
+    ".jsonl": "json",
+    ".dag": "dagitty",
+    ".lav": "lavaan",
+    ".gv": "dot",
+    ".tsv": "csv",
+}
 
 
 class ReadOptions(NamedTuple):
@@ -31,22 +59,154 @@ class Source(NamedTuple):
         return read_text(self.path) if self.text is None else self.text
 
     def model(self, options: ReadOptions) -> Model:
-        return Model.from_json(parse_json(self.content()))
+        text = self.content()
+        if not text or text.isspace():
+            raise InputError("the file is empty")
+        chosen = options.format or _EXTENSIONS.get(_extension(self.path))
+        try:
+            return _model(text, options._replace(format=chosen or _recognised(text, options)))
+        except InputError as error:
+            marked = chosen and "not valid" in str(error) and _marked_format(text)
+            if marked and MODULES.get(marked) != MODULES.get(chosen or ""):
+                raise InputError(f"{error}; if this is {marked}, give --format {marked}") from None
+            raise
 
 
 def sources(paths: Iterable[str]) -> Iterator[Source]:
     """A folder stands for the model files in it, and a JSON Lines file for its lines."""
     for path in paths:
         try:
-            if path == "-":
-                yield Source(path, path, read_text(path))
-            elif Path(path).is_dir():
-                yield from sources(sorted(map(str, Path(path).glob("*.json"))))
+            if path != "-" and os.path.isdir(path):
+                yield from sources(_model_files(path))
+            elif path == "-" or _extension(path) == ".jsonl":
+                yield from _lines_or_whole(path, read_text(path))
             else:
                 yield Source(path, path)
         except InputError as error:
             yield Source(path, path, problem=str(error))
 
 
-def read(path: str | Path) -> Model:
-    return Source(str(path), str(path)).model(ReadOptions())
+def only_source(path: str) -> Source:
+    found = list(sources([path]))
+    if len(found) != 1:
+        raise InputError(f"{path}: one model is needed, and here are {len(found):,}")
+    return found[0]
+
+
+def read(
+    path: str | Path,
+    *,
+    format: str | None = None,
+    latent: Iterable[object] | None = None,
+    observed: Iterable[object] | None = None,
+    rows: str | None = None,
+    orthogonal: bool = False,
+) -> Model:
+    """The model in a file, whose extension or content gives the format unless `format` does.
+
+    `latent` and `observed` mark variables over what the file says. A matrix needs `rows`:
+    "causes" or "effects". `orthogonal` adds none of lavaan's unwritten covariances.
+    """
+    options = _options(format, latent, observed, rows, orthogonal)
+    return only_source(os.fspath(path)).model(options)
+
+
+def read_string(
+    text: str,
+    *,
+    format: str | None = None,
+    latent: Iterable[object] | None = None,
+    observed: Iterable[object] | None = None,
+    rows: str | None = None,
+    orthogonal: bool = False,
+) -> Model:
+    """As `read`, for a model's text."""
+    options = _options(format, latent, observed, rows, orthogonal)
+    return Source("", "", text.removeprefix("\ufeff")).model(options)
+
+
+def names_given(names: object) -> tuple[str, ...]:
+    """One name, several or None, as a tuple."""
+    if names is None:
+        return ()
+    if isinstance(names, str) or not isinstance(names, Iterable):
+        return (str(names),)
+    return tuple(sorted(map(str, names)) if isinstance(names, set | frozenset) else map(str, names))
+
+
+def require_choice(option: str, value: str | None, choices: Iterable[str]) -> None:
+    if value is not None and value not in choices:
+        hint = suggestion(str(value), choices) or f"; choose from {', '.join(choices)}"
+        raise InputError(f"{option} cannot be {excerpt(value)}{hint}")
+
+
+def _options(
+    format: str | None, latent: object, observed: object, rows: str | None, orthogonal: bool
+) -> ReadOptions:
+    require_choice("format", format, FORMATS)
+    require_choice("rows", rows, ROWS)
+    return ReadOptions(format, names_given(latent), names_given(observed), rows, orthogonal)
+
+
+def _model(text: str, options: ReadOptions) -> Model:
+    if options.format != "json":
+        module = import_module(f"symlatent.formats.{MODULES[str(options.format)]}")
+        said = module.describe(text.replace("\r\n", "\n").replace("\r", "\n"), options)
+    elif isinstance(data := parse_json(text), dict) and ("nodes" in data or "links" in data):
+        from symlatent.formats.node_link import describe_data
+
+        said = describe_data(data)
+    elif options.latent or options.observed:
+        from symlatent.formats.description import Description
+
+        unmarked = isinstance(data, dict) and "observed" not in data
+        said = Description.of(Model.from_json({"latent": []} | data if unmarked else data))
+    else:
+        return Model.from_json(data)
+    model: Model = said.model(latent=options.latent, observed=options.observed)
+    return model
+
+
+def _extension(path: str) -> str:
+    return os.path.splitext(path)[1].lower()
+
+
+def _marked_format(text: str) -> str | None:
+    from symlatent.formats.markers import marked_format
+
+    return marked_format(text)
+
+
+def _recognised(text: str, options: ReadOptions) -> str:
+    if found := _marked_format(text) or (options.rows and "csv"):
+        return found
+    raise InputError(f"the format is not recognised; give --format, one of {', '.join(FORMATS)}")
+
+
+def _model_files(folder: str) -> list[str]:
+    try:
+        entries = [entry for entry in os.scandir(folder) if not entry.name.startswith(".")]
+    except OSError as error:
+        raise InputError(f"cannot read the folder: {error.strerror}") from None
+    files = sorted(entry.path for entry in entries if not entry.is_dir() and _is_model(entry.path))
+    if not files:
+        raise InputError("the folder holds no model file")
+    return files
+
+
+def _is_model(path: str) -> bool:
+    if _extension(path) != ".txt":
+        return _extension(path) in _EXTENSIONS
+    try:
+        return _marked_format(read_text(path)) is not None
+    except InputError:
+        return True  # so that the cause is reported
+
+
+def _lines_or_whole(path: str, text: str) -> Iterator[Source]:
+    if not text.strip() or (path == "-" and not is_json_lines(text)):
+        yield Source(path, path, text)
+        return
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip():
+            yield Source(f"{path}:{number}", path, line)

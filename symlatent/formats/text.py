@@ -1,6 +1,7 @@
 """Bytes to text, and JSON both ways, with numbers kept as they were written."""
 
 import json
+import re
 import sys
 from pathlib import Path
 from typing import Any, NoReturn
@@ -8,8 +9,10 @@ from typing import Any, NoReturn
 from symlatent.errors import InputError, excerpt
 from symlatent.weights import Numeral
 
+MAX_DEPTH = 100
 MAX_FILE_BYTES = 256 * 2**20
 _TOO_LARGE = "the file passes the limit of 256 MB"
+_TOO_DEEP = f"the JSON is nested deeper than the limit of {MAX_DEPTH}"
 
 
 def read_text(path: str | Path) -> str:
@@ -25,6 +28,8 @@ def read_text(path: str | Path) -> str:
                 data = stream.read(size or MAX_FILE_BYTES + 1)  # a pipe has size 0
         if len(data) > MAX_FILE_BYTES:
             raise InputError(_TOO_LARGE)
+        if b"\0" in data:
+            raise InputError("the file is binary or UTF-16; save it as UTF-8 text")
         return data.decode("utf-8-sig")
     except OSError as error:
         raise InputError(f"cannot read the file: {error.strerror}") from None
@@ -36,14 +41,22 @@ def read_text(path: str | Path) -> str:
 def parse_json(text: str) -> Any:
     """Strict JSON: repeated keys and NaN are errors, and every number is a `Numeral`."""
     try:
-        return _DECODER.decode(text)
+        data = _DECODER.decode(text)
     except json.JSONDecodeError as error:
         if not text.strip():
             raise InputError("the file is empty") from None
         place = f"line {error.lineno}, column {error.colno}"
         raise InputError(f"{place}: not valid JSON ({error.msg})") from None
     except RecursionError:
-        raise InputError("the JSON is nested deeper than the limit of 100") from None
+        raise InputError(_TOO_DEEP) from None
+    if text.count("[") + text.count("{") > MAX_DEPTH and _is_too_deep(data):
+        raise InputError(_TOO_DEEP)
+    return data
+
+
+def is_json_lines(text: str) -> bool:
+    """Whether a whole object stands on the first line, and another starts on the next."""
+    return bool(re.match(r'\s*+\{[ ]*"[^"\n]*"[ ]*:[^\n]*\}[^\S\n]*\n\s*\{', text))
 
 
 def json_line(data: object) -> str:
@@ -66,6 +79,18 @@ def _laid_out(value: object, indent: str) -> str:
     else:
         return json_line(value)
     return f"{opening}\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}{closing}"
+
+
+def _is_too_deep(data: object) -> bool:
+    level: list[Any] = [[data]]
+    for _ in range(MAX_DEPTH + 1):
+        level = [
+            item
+            for parent in level
+            for item in (parent.values() if type(parent) is dict else parent)
+            if type(item) is list or type(item) is dict
+        ]
+    return bool(level)
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -1,0 +1,46 @@
+"""`symlatent convert`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from symlatent.cli.inputs import one_model, reading_options
+from symlatent.formats.reading import ReadOptions
+from symlatent.formats.writing import TARGETS, convert
+from symlatent.storage import write_file
+
+
+@click.command("convert")
+@click.argument("file")
+@click.option(
+    "--to",
+    required=True,
+    type=click.Choice(TARGETS, case_sensitive=False),
+    help="The format to write.",
+)
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write this file instead of standard output.",
+)
+@click.option("--lossy", is_flag=True, help="Drop weights and respell names where they do not fit.")
+@reading_options
+def command(file: str, to: str, out: Path | None, lossy: bool, reading: ReadOptions) -> None:
+    """Write a model in another format.
+
+    The model is written as it was read, with a latent for each covariance. If the output would
+    read back as a different model, nothing is written unless --lossy is given.
+
+    \b
+    Example:
+      symlatent convert model.lav --to dagitty
+    """
+    model = one_model(file, reading)
+    text, loss = convert(model, to, lossy=lossy)
+    for note in (*model.notes, *([f"The output lacks {loss}."] if loss else [])):
+        click.echo(f"note: {note}", err=True)
+    if out is None or str(out) == "-":
+        sys.stdout.write(text)
+    else:
+        write_file(out, text)

@@ -1,0 +1,120 @@
+"""dagitty's graph language, and the two-block form that came before it.
+
+>>> describe("dag { u [latent] x <- u -> y }", ReadOptions()).model().latent
+('u',)
+"""
+
+import re
+from urllib.parse import unquote
+
+from symlatent.errors import excerpt, suggestion
+from symlatent.formats.description import Description, at, outside_theory
+from symlatent.formats.flags import latent_flag
+from symlatent.formats.grammar import parse
+from symlatent.formats.quoting import quoted
+from symlatent.formats.reading import ReadOptions
+from symlatent.formats.spelling import weight_text
+from symlatent.formats.statements import SHARED_RULES, Attributes, Drawing, quoting_hint
+from symlatent.model import Model
+
+_GRAMMAR = r"""
+start: HEADER _body "}" ";"? | _body
+_body: (chain | setting | ";")*
+chain: _operand (MARK _operand)* attributes*
+_operand: nodes | group
+nodes: id
+group: "{" _body "}" | "{" listed "}"
+listed: commas -> chain
+commas: id ("," id)+ -> nodes
+id: WORD | QUOTED ("+" QUOTED)*
+HEADER.3: /(strict\s+)?(dag|pdag|mag|pag|digraph|graph)(\s+(\w+|"[^"]*"))?\s*\{/i
+MARK.3: /<->|<-@|@->|@-@|@--|--@|->|<-|--/
+"""
+_LATENT = ("latent", "l", "unobserved", "u")
+_SELECTED = ("selected", "s")
+_ROLES = ("exposure", "source", "e", "outcome", "target", "o", "adjusted", "a")
+_LEGACY_NODE = re.compile(r"([^\s@]+)(?:\s+([0-9EOAUS]+))?(?:\s+@\S+)?")
+_NEWER_SYNTAX = re.compile(r"[\[\]{};<>=]|--|@-@")
+_BARE = re.compile(r"(?!(?:graph|node)$)[A-Za-z_][A-Za-z0-9_.]*")
+
+
+def describe(text: str, options: ReadOptions) -> Description:
+    if not _NEWER_SYNTAX.search(text):
+        return _legacy(text)
+    said = Description()
+    statements = parse(_GRAMMAR + SHARED_RULES, text, "dagitty", quoting_hint).children
+    if statements and isinstance(header := statements[0], str):
+        del statements[0]
+        if re.match(r"(?i)(strict\s+)?(mag|pag)", header):
+            said.notes.append("The file holds an ancestral graph; its arrows are read as edges.")
+    drawing = Drawing(statements)
+    linked = {name for link in drawing.links for name in (link.left, link.right)}
+    for name, attributes in drawing.nodes.items():
+        if name != "graph" or name in linked or "bb" not in attributes:
+            said.declare(name, latent=_is_latent(name, attributes, drawing.lines[name]))
+    for left, mark, right, attributes, line in drawing.links:
+        if "latent" in attributes or "unobserved" in attributes:
+            said.notes.append(
+                f"Line {line}: attributes after an edge belong to the edge, so they mark no latent."
+            )
+        said.connect(left, mark, right, attributes.get("beta"), line)
+    said.notes = said.notes[:12]
+    return said
+
+
+def _is_latent(name: str, attributes: Attributes, line: int) -> bool:
+    if name == "node" and attributes.keys() - {"pos", *_LATENT, *_ROLES}:
+        raise at(line, "dagitty has no defaults for nodes; for DOT, give --format dot")
+    for key, value in attributes.items():
+        if key in _SELECTED:
+            raise outside_theory(line, f"{excerpt(name)} is a selection node")
+        if not value and key not in (*_LATENT, *_ROLES, "label"):
+            hint = suggestion(key, (*_LATENT, *_ROLES, *_SELECTED))
+            raise at(line, f"{excerpt(name)} has the unknown attribute {excerpt(key)}{hint}")
+    marked = any(key in attributes for key in _LATENT)
+    flag = latent_flag(name, {key: value for key, value in attributes.items() if value})
+    if marked and flag is False:
+        raise at(line, f"dagitty takes {excerpt(name)} as latent whatever value the mark has")
+    return marked or bool(flag)
+
+
+def _legacy(text: str) -> Description:
+    """A line for each node, a blank line, then a line for each node with its children."""
+    said = Description()
+    lines = enumerate(map(str.strip, text.split("\n")), 1)
+    for number, line in lines:
+        if not line and said.is_latent:
+            break
+        if line:
+            node = _LEGACY_NODE.fullmatch(line)
+            if node is None or (name := unquote(node[1])) in said.is_latent:
+                raise at(
+                    number,
+                    f"{excerpt(line)} is neither an edge such as 'a -> b' "
+                    "nor a new node of dagitty's older form, such as 'a U'",
+                )
+            if "S" in (node[2] or ""):
+                raise outside_theory(number, f"{excerpt(name)} is a selection node")
+            said.declare(name, latent="U" in (node[2] or ""))
+    arrows: dict[tuple[str, str], None] = {}
+    for number, line in lines:
+        names = [unquote(word) for word in line.split() if not word.startswith("@")]
+        for name in names:
+            if name not in said.is_latent:
+                raise at(number, f"{excerpt(name)} is not among the nodes above the blank line")
+        arrows.update(dict.fromkeys((names[0], child) for child in names[1:]))
+    for cause, effect in arrows:
+        said.connect(
+            cause, "<->" if cause != effect and (effect, cause) in arrows else "->", effect
+        )
+    return said
+
+
+def write(model: Model) -> str:
+    spelt = {name: name if _BARE.fullmatch(name) else quoted(name) for name in model.names}
+    lines = [spelt[name] for name in model.observed]
+    lines += [f"{spelt[name]} [latent]" for name in model.latent]
+    for cause, effect, weight in model.edges:
+        beta = "" if weight is None else f" [beta={quoted(weight_text(weight))}]"
+        lines.append(f"{spelt[cause]} -> {spelt[effect]}{beta}")
+    return "dag {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"

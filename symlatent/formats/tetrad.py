@@ -1,0 +1,100 @@
+r"""The text that Tetrad and causal-learn print for a graph.
+
+>>> describe("Graph Nodes:\n(L);X\nGraph Edges:\n1. L --> X", ReadOptions()).model().latent
+('L',)
+"""
+
+import re
+
+from symlatent.errors import InputError, excerpt, suggestion
+from symlatent.formats.description import Description, at
+from symlatent.formats.reading import ReadOptions
+from symlatent.formats.spelling import with_plain_names
+from symlatent.model import Model
+
+_NODES, _EDGES = (re.compile(rf"(?i)graph\s+{word}\s*:(.*)") for word in ("nodes", "edges"))
+_MARK = r"[-<o*]-[->o*]"
+_EDGE = re.compile(rf"(?:\d+\.\s+)?(\S+)\s+({_MARK})\s+(\S+)(.*)")
+_LOOSE_MARK = re.compile(rf"{_MARK}|->|<-")
+_BLOCK = re.compile(r"(?i)[a-z ]*(attributes\s*:|triples\b)")
+_PROPERTIES = ("dd", "nl", "pd", "pl")
+_ARROWS = {"-->": "->", "<--": "<-"}
+
+
+def describe(text: str, options: ReadOptions) -> Description:
+    said = Description()
+    lines = enumerate(map(str.strip, text.split("\n")), 1)
+    for number, line in lines:
+        if heading := _NODES.match(line):
+            _declare(said, number, heading[1])
+            break
+    else:
+        raise InputError("the line 'Graph Nodes:' is missing")
+    for number, line in lines:
+        if heading := _EDGES.match(line):
+            _connect(said, number, heading[1].strip())
+            break
+        _declare(said, number, line)
+    else:
+        raise InputError("the line 'Graph Edges:' is missing")
+    for number, line in lines:
+        if _BLOCK.match(line) and not _EDGE.match(line):
+            break
+        _connect(said, number, line)
+    for number, line in lines:
+        if _NODES.match(line) or _EDGES.match(line) or _EDGE.match(line):
+            raise at(number, f"{excerpt(line)} comes after the end of the graph")
+    return said
+
+
+def _bare(word: str) -> str:
+    return word[1:-1] if word[0] == "(" and word[-1] == ")" else word
+
+
+def _declare(said: Description, number: int, line: str) -> None:
+    for word in re.findall(r"[^;,\s]+", line):
+        name = _bare(word)
+        if _LOOSE_MARK.fullmatch(word):
+            raise at(number, "an edge stands among the nodes; 'Graph Edges:' must come before it")
+        if word[0] == "[" and word[-1] == "]":
+            raise at(number, f"{excerpt(word)} is a selection node, which is outside the theory")
+        if name[:1] == "(" or name.count("(") != name.count(")"):
+            raise at(number, f"{excerpt(word)} is no name; write a latent as (L), without spaces")
+        if name in said.is_latent:
+            raise at(number, f"the node {excerpt(name)} is listed twice")
+        said.declare(name, latent=name != word)
+
+
+def _connect(said: Description, number: int, line: str) -> None:
+    if not line:
+        return
+    if _NODES.match(line):
+        raise at(number, "a second graph starts here; give each its own file")
+    edge = _EDGE.fullmatch(line)
+    if edge is None or not _is_remark(edge[4], said):
+        raise at(number, f"{excerpt(line)} is not one edge, such as '1. A --> B'")
+    for word in (edge[1], edge[3]):
+        if (name := _bare(word)) not in said.is_latent:
+            hint = suggestion(name, said.is_latent)
+            raise at(number, f"{excerpt(name)} is not under 'Graph Nodes:'{hint}")
+        said.declare(name, latent=name != word)
+    said.connect(_bare(edge[1]), _ARROWS.get(edge[2], edge[2]), _bare(edge[3]), line=number)
+
+
+def _is_remark(rest: str, said: Description) -> bool:
+    """Properties and bootstrap frequencies may follow an edge, but more of the graph may not."""
+    words = re.sub(r"\[[^\[\]]*\]", "", rest).split()
+    return not any(
+        _LOOSE_MARK.search(word) or (word in said.is_latent and word not in _PROPERTIES)
+        for word in words
+    )
+
+
+def write(model: Model) -> str:
+    model = with_plain_names(model, rf"[\s;,()\[\]]|^(?:{_LOOSE_MARK.pattern})$")
+    nodes = ";".join([*model.observed, *(f"({name})" for name in model.latent)])
+    edges = (
+        f"{number}. {cause} --> {effect}\n"
+        for number, (cause, effect, _) in enumerate(model.edges, 1)
+    )
+    return f"Graph Nodes:\n{nodes}\n\nGraph Edges:\n{''.join(edges)}"

@@ -1,0 +1,63 @@
+"""A model as another program's text, checked by reading it back.
+
+>>> print(convert(Model([("L", "X", 0.5)], latent=["L"]), "dagitty").text, end="")
+dag {
+  X
+  L [latent]
+  L -> X [beta="0.5"]
+}
+"""
+
+from importlib import import_module
+from typing import NamedTuple
+
+from symlatent.errors import InputError
+from symlatent.formats.reading import MODULES, read_string, require_choice
+from symlatent.formats.text import json_document
+from symlatent.model import Model
+from symlatent.results import arrow, listing
+
+TARGETS = ("json", "dagitty", "lavaan", "dot", "tetrad", "node-link")
+
+
+class Conversion(NamedTuple):
+    text: str
+    loss: str | None = None
+    """What the text does not keep, if that was allowed."""
+
+
+def convert(model: Model, to: str, *, lossy: bool = False) -> Conversion:
+    """Refuses text that would read back as another model, unless `lossy`."""
+    require_choice("the format to write", to, TARGETS)
+    if to == "json":
+        text = json_document(model.to_json())
+    else:
+        text = import_module(f"symlatent.formats.{MODULES[to]}").write(model)
+    # Half a surrogate pair, which JSON's escapes can put in a name, has no UTF-8.
+    text = text.encode(errors="replace").decode()
+    try:
+        loss = _loss(model, read_string(text, format=to))
+    except InputError as error:
+        raise InputError(f"{to} cannot hold this model: {error}") from None
+    if loss and not lossy:
+        raise InputError(f"{to} cannot hold {loss}; give --lossy to write the rest")
+    return Conversion(text, loss)
+
+
+def _loss(model: Model, back: Model) -> str | None:
+    if model == back:
+        return None
+    losses = []
+    if names := [name for name in model.names if name not in back.index]:
+        losses.append(f"the names {listing(names)}")
+    kept = set(back.edges)
+    changed = [
+        arrow(edge.cause, edge.effect)
+        for edge in model.edges
+        if edge not in kept and edge.cause in back.index and edge.effect in back.index
+    ]
+    if changed:
+        losses.append(f"the weights of {listing(changed)}")
+    elif back.free_count > model.free_count:
+        losses.append("the weights at those variables")
+    return " or ".join(losses) or "this model exactly"
