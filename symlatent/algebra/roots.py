@@ -52,8 +52,8 @@ def factors_of(
             seen.add(text)
             for factor, _ in core.factor()[1]:
                 monic = factor / factor.leading_coefficient()
-                factors[len(monic), str(monic)] = monic
-    return [factors[key] for key in sorted(factors)]
+                factors[str(monic)] = monic
+    return sorted(factors.values(), key=lambda each: (len(each), each.monoms(), each.coeffs()))
 
 
 def nonzero_integers(count: int, random: Random, *, bound: int) -> list[Rational]:

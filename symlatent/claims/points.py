@@ -48,16 +48,21 @@ class Point:
         """By J and then K, a non-zero multiple of each det M_K^J that is not zero."""
         minors: list[dict[int, Any]] = [{0: 1}]
         for column in without_denominators(self.columns):
-            entries = [(1 << row, row, value, -value) for row, value in column.items()]
+            # M is triangular, so the earlier columns' minors use only the earlier rows.
+            extensions = [
+                [
+                    (rows | 1 << row, -entry if (rows >> row).bit_count() & 1 else entry)
+                    for row, entry in column.items()
+                    if not rows >> row & 1
+                ]
+                for rows in range(len(minors))
+            ]
             for smaller in minors[:]:
                 self.budget.spend(len(smaller))
                 sums: dict[int, Any] = {}
                 for rows, minor in smaller.items():
-                    for bit, row, value, negated in entries:
-                        if not rows & bit:
-                            term = minor * (negated if (rows >> row).bit_count() & 1 else value)
-                            more = rows | bit
-                            sums[more] = sums[more] + term if more in sums else term
+                    for more, entry in extensions[rows]:
+                        sums[more] = sums.get(more, 0) + minor * entry
                 minors.append({rows: minor for rows, minor in sums.items() if minor})
         return minors
 

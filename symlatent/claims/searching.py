@@ -93,6 +93,13 @@ class _Found(NamedTuple):
     undecided: int = 0
     counterexample: dict[str, Any] | None = None
 
+    def then(self, later: "_Found") -> "_Found":
+        return later._replace(
+            graphs=self.graphs + later.graphs,
+            applicable=self.applicable + later.applicable,
+            undecided=self.undecided + later.undecided,
+        )
+
 
 def search(
     claim: str | Claim | Conjecture,
@@ -200,8 +207,7 @@ class _Run:
     def _try(self, batches: Iterable[Batch], *, jobs: int) -> bool:
         work = partial(_try_batch, self._claim, self._budget)
         for found in ordered_map(work, batches, jobs=jobs, chunk=4):
-            counts = (before + more for before, more in zip(self._found[:3], found[:3]))
-            self._found = _Found(*counts, found.counterexample)
+            self._found = self._found.then(found)
             self._on_progress(found.graphs)
             if found.counterexample is not None:
                 return True

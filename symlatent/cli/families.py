@@ -72,7 +72,7 @@ def family_options(meaning: str, default: int | None = None) -> Decorator:
 
 def announce(size: Size, *, large: int, advice: str) -> None:
     if size.graphs >= large:
-        click.echo(f"note: this family has {size}, so it may not finish here. {advice}", err=True)
+        click.echo(f"note: this is a long run, over {size}. {advice}", err=True)
 
 
 @contextmanager

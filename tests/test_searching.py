@@ -1,0 +1,99 @@
+import json
+
+import pytest
+
+from symlatent import Model, equivalents, read, search, verify
+
+
+def test_theorem_3_needs_condition_3_from_four_variables_on(run, tmp_path):
+    result = run("search", "theorem-3-unfaithful", "--json", "--out", tmp_path / "found.json")
+    found = json.loads(result.stdout)
+    model = Model.from_json(found["counterexample"])
+    assert (result.exit_code, found["exhausted"]) == (1, 3)
+    assert (len(model.names), model.edge_count) == (4, 4)
+    assert read(tmp_path / "found.json") == model
+    report = verify(model)
+    assert report.verdict == "not_identifiable"
+    assert not report.bottleneck and not report.redundancy
+
+
+def test_a_strictly_sparser_rival_needs_five_variables():
+    model = search("theorem-3-unfaithful", sparser=True).counterexample
+    assert len(model.names) == 5
+    assert equivalents(model).to_json()["edges"] < model.edge_count
+
+
+def test_the_papers_kind_of_example_is_found_unaided(run):
+    narrowed = ("--observed", 4, "--latents", 3, "--observed-sinks", "--sparser")
+    result = run("search", "theorem-3-unfaithful", *narrowed, "--json")
+    model = Model.from_json(json.loads(result.stdout)["counterexample"])
+    assert sorted(map(len, model.effects)) == [0, 0, 0, 0, 2, 3, 3]
+    assert equivalents(model).to_json()["edges"] == 7
+
+
+def test_a_true_claim_has_no_counterexample(run):
+    result = run("search", "lemma-4", "--variables", 4, "--json")
+    found = json.loads(result.stdout)
+    assert (result.exit_code, found["counterexample"], found["exhausted"]) == (0, None, 4)
+
+
+def test_running_out_of_time_is_undecided(run):
+    result = run("search", "theorem-2", "--time-limit", 0.02, "--jobs", 1)
+    assert result.exit_code == 3
+    assert "time limit ran out" in result.stdout
+
+
+def test_a_planted_false_conjecture_is_found_at_random_and_shrunk():
+    def at_most_five_children(model):
+        return max(map(len, model.effects)) <= 5
+
+    result = search(at_most_five_children, variables=8, observed=7, identifiable=True)
+    assert result.drawn
+    assert (len(result.counterexample.names), result.counterexample.edge_count) == (7, 6)
+    assert {edge.weight for edge in result.counterexample.edges} == {1}
+
+
+def test_random_search_solves_on_the_locus_and_ignores_the_jobs():
+    one, two = (search("theorem-3-unfaithful", observed=6, latents=1, jobs=n) for n in (1, 2))
+    assert one.drawn
+    assert one == two
+    assert one.counterexample.edge_count == 4
+    assert verify(one.counterexample).verdict == "not_identifiable"
+
+
+def test_a_conjecture_that_never_applies_is_vacuous():
+    assert search(lambda model: None, variables=3).status == "vacuous"
+
+
+CONJECTURES = '''
+import symlatent
+
+def latents_are_few(model):
+    """An identifiable model has fewer latents than half its observed variables."""
+    if symlatent.verify(model).verdict != "identifiable":
+        return None
+    assert 2 * len(model.latent) < len(model.observed)
+    return True
+
+def broken(model):
+    return model.no_such_thing
+'''
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "words"),
+    [
+        ("mine.py:latents_are_few", 1, "L1 -> X1 (1), L1 -> X2 (1)"),
+        ("mine.py:broken", 2, "broken raised AttributeError"),
+        ("mine.py:latents_are_fwe", 2, "did you mean 'latents_are_few'"),
+        ("mine.py", 2, "FILE.py:FUNCTION"),
+        ("missing.py:claim", 2, "cannot read the file"),
+        ("typo.py:claim", 2, "SyntaxError"),
+    ],
+)
+def test_conjectures_from_a_file(run, tmp_path, name, code, words):
+    (tmp_path / "mine.py").write_text(CONJECTURES)
+    (tmp_path / "typo.py").write_text("def claim(model:\n")
+    result = run("search", tmp_path / name)
+    assert result.exit_code == code
+    assert words in result.output
