@@ -82,7 +82,7 @@ class Drawing:
         if end > 1:
             attributes = {**scope.defaults["edge"], **attributes}
         elif attributes and parts[0].data == "group":
-            line = parts[end].children[0].children[0].children[0].line
+            line = _line(next(bracket for bracket in parts[end:] if bracket.children))
             raise at(line, "attributes after a group apply to nothing; give them to each node")
         else:
             for name in operands[0]:
@@ -110,9 +110,13 @@ class Drawing:
                     names[name := _text(node)] = None
                     if name not in self.nodes:
                         self.nodes[name] = dict(scope.defaults["node"])
-                        self.lines[name] = node.children[0].line
+                        self.lines[name] = _line(node)
         scope.members.update(names)
         return names
+
+
+def _line(tree: Any) -> int:
+    return _line(tree.children[0]) if isinstance(tree, Tree) else int(tree.line)
 
 
 def _text(identifier: Tree[Any]) -> str:

@@ -7,7 +7,7 @@ r"""The text that Tetrad and causal-learn print for a graph.
 import re
 
 from symlatent.errors import InputError, excerpt, suggestion
-from symlatent.formats.description import Description, at
+from symlatent.formats.description import Description, at, outside_theory
 from symlatent.formats.reading import ReadOptions
 from symlatent.formats.spelling import with_plain_names
 from symlatent.model import Model
@@ -52,12 +52,13 @@ def _bare(word: str) -> str:
 
 
 def _declare(said: Description, number: int, line: str) -> None:
-    for word in re.findall(r"[^;,\s]+", line):
+    words = re.findall(r"[^;,\s]+", line)
+    if any(map(_LOOSE_MARK.fullmatch, words)):
+        raise at(number, "an edge stands among the nodes; 'Graph Edges:' must come before it")
+    for word in words:
         name = _bare(word)
-        if _LOOSE_MARK.fullmatch(word):
-            raise at(number, "an edge stands among the nodes; 'Graph Edges:' must come before it")
         if word[0] == "[" and word[-1] == "]":
-            raise at(number, f"{excerpt(word)} is a selection node, which is outside the theory")
+            raise outside_theory(number, f"{excerpt(word)} is a selection node")
         if name[:1] == "(" or name.count("(") != name.count(")"):
             raise at(number, f"{excerpt(word)} is no name; write a latent as (L), without spaces")
         if name in said.is_latent:

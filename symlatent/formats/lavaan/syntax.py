@@ -8,6 +8,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from lark import Tree
+
 from symlatent.errors import InputError, excerpt
 from symlatent.formats.description import at, outside_theory, require_expandable
 from symlatent.formats.grammar import parse
@@ -82,7 +84,7 @@ def parse_table(text: str) -> Table:
         raise at(line, "this is a program; keep only the model between the quotes")
     table = Table()
     for statement in parse(_GRAMMAR, text + "\n", "model syntax", _hint).children:
-        if not isinstance(statement, str):
+        if isinstance(statement, Tree):
             _formula(table, *statement.children)
         elif statement.type == "EQUATION":
             _equation(table, statement, statement.line)

@@ -1,0 +1,89 @@
+import json
+import shutil
+import subprocess
+from itertools import combinations
+from xml.etree import ElementTree
+
+import networkx
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from symlatent import InputError, Model
+from symlatent.formats.reading import read_string
+from symlatent.formats.writing import TARGETS, convert
+
+AWKWARD = ['say "hi"', "a b", "back\\", "\\N", "<b>", "$x_1$", "=1+1", "&lt;", "node", "1", "a->b"]
+PLAIN = ["a", "b.c", "X1", "η", "NA", "dag", "graph", "latent", "start", "dd", "U_a_b"]
+NUMBERS = [None, None, 1, -2, "0.125", "1/3", "1e-30", "1e30", "t", "s"]
+
+
+@st.composite
+def models(draw, names, weights):
+    order = draw(st.lists(names, min_size=1, max_size=6, unique=True))
+    edges = [
+        (*pair, draw(st.sampled_from(weights)))
+        for pair in combinations(order, 2)
+        if draw(st.booleans())
+    ]
+    latent = [name for name in order[:-1] if draw(st.booleans())]
+    return Model(edges, latent=latent, observed=[name for name in order if name not in latent])
+
+
+@pytest.mark.parametrize(
+    ("format", "names", "weights"),
+    [
+        *((one, AWKWARD + PLAIN, [*NUMBERS, "(t+1)/s"]) for one in ("json", "dagitty", "dot")),
+        ("node-link", AWKWARD, [*NUMBERS, "t^2"]),
+        ("lavaan", PLAIN, NUMBERS),
+        ("tetrad", [*PLAIN, "=1+1", "$x_1$", "<b>", "back\\", '"'], [None]),
+    ],
+)
+@given(data=st.data())
+def test_what_a_format_can_hold_reads_back(format, names, weights, data):
+    model = data.draw(models(st.sampled_from(names), weights))
+    assert read_string(convert(model, format).text, format=format) == model
+
+
+@pytest.mark.parametrize("format", TARGETS)
+@given(models(st.text(max_size=4).filter(str.strip) | st.sampled_from(AWKWARD), [None, "t", "2*t"]))
+def test_a_loss_is_refused_or_named(format, model):
+    text, loss = convert(model, format, lossy=True)
+    back = read_string(text, format=format)
+    assert (back == model) == (loss is None)
+    assert (len(back.latent), back.edge_count) == (len(model.latent), model.edge_count)
+    if loss:
+        with pytest.raises(InputError, match="--lossy"):
+            convert(model, format)
+
+
+def test_lavaan_holds_an_expression_in_other_weights():
+    model = Model([("f", "x", "2*a + 1"), ("f", "y", "a"), ("f", "z", "1/a")], latent=["f"])
+    assert read_string(convert(model, "lavaan").text) == model
+
+
+def test_networkx_reads_our_node_link():
+    text = convert(Model([("f", "x", 0.25)], latent=["f"]), "node-link").text
+    graph = networkx.node_link_graph(json.loads(text), edges="edges")
+    assert list(graph.edges(data="weight")) == [("f", "x", 0.25)]
+    assert graph.nodes["f"]["latent"]
+
+
+@pytest.mark.skipif(not shutil.which("dot"), reason="needs Graphviz")
+def test_graphviz_shows_every_name_as_it_is():
+    text = convert(Model([], observed=AWKWARD), "dot").text
+    picture = ElementTree.fromstring(subprocess.check_output(["dot", "-Tsvg"], input=text.encode()))
+    assert sorted(label.text for label in picture.iterfind(".//{*}text")) == sorted(AWKWARD)
+
+
+def test_a_refusal_leaves_the_output_file_alone(run, tmp_path):
+    out = tmp_path / "model.txt"
+    out.write_text("earlier")
+    arguments = "convert", "-", "--to", "tetrad", "--out", out
+    refused = run(*arguments, stdin="f =~ x + y")
+    assert (refused.exit_code, out.read_text()) == (2, "earlier")
+    assert "the weights of f -> x" in refused.stderr
+    allowed = run(*arguments, "--lossy", stdin="f =~ x + y")
+    assert allowed.exit_code == 0
+    assert "lacks the weights of f -> x" in allowed.stderr
+    assert read_string(out.read_text()) == Model([("f", "x"), ("f", "y")], latent=["f"])

@@ -1,0 +1,58 @@
+"""Public model files against their recorded readings, where a corpus lies beside the project."""
+
+import json
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+
+from symlatent import InputError, read
+
+CORPUS = Path(__file__).parents[2] / "shared" / "corpus"
+FILES = [
+    path
+    for record in sorted(CORPUS.glob("*.expected.json"))
+    for path in CORPUS.glob(record.name.replace("expected.json", "*"))
+    if path != record
+]
+# The records list no covariances that semopy adds.
+SEMOPY_ADDS = {"article_example": [["eta1", "eta2"], ["x1", "x2"], ["x1", "x6"], ["x2", "x6"]]}
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
+def test_a_public_file_reads_as_recorded(path):
+    record = json.loads(path.with_suffix(".expected.json").read_text())
+    options = {"rows": "effects" if record.get("orientation") == "row=to" else "causes"}
+    if record["cyclic"]:
+        with pytest.raises(InputError, match="cycle"):
+            read(path, latent=record.get("latent_known_from_context"), **options)
+        return
+    if "other_edges" in record or "composites" in record:
+        with pytest.raises(InputError, match=r"line \d+: .* outside the theory"):
+            read(path, **options)
+        return
+    model = read(path, **options)
+    exact = record.get("zero_noise_variance", [])
+    merged = {cause: effect for cause, effect in record["edges"] if effect in exact}
+
+    def renamed(pairs):
+        return {(merged.get(a, a), merged.get(b, b)) for a, b in pairs if merged.get(a) != b}
+
+    added = set(model.latent) - set(record["latent"])
+    weights = {(cause, effect): weight for cause, effect, weight in model.edges}
+    assert set(model.observed) == set(record["observed"])
+    assert set(model.latent) - added == set(record["latent"]) - set(merged)
+    assert {edge for edge in weights if edge[0] not in added} == renamed(record["edges"])
+    unwritten = record.get("implicit_bidirected", SEMOPY_ADDS.get(path.stem, []))
+    assert sorted(sorted(b for a, b in weights if a == name) for name in added) == sorted(
+        map(sorted, renamed(record["bidirected"] + unwritten))
+    )
+    for cause, effect, weight in record.get("weights", []):
+        assert weights[cause, effect] == Fraction(weight)
+    for first, second in record.get("tied_edges", []):
+        assert weights[tuple(first)] == weights[tuple(second)] is not None
+
+
+@pytest.mark.parametrize("path", sorted(CORPUS.glob("networks/*.json")), ids=lambda path: path.name)
+def test_a_published_network_keeps_every_edge(path):
+    assert read(path).edge_count == len(json.loads(path.read_text())["edges"])

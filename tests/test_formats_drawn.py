@@ -1,0 +1,181 @@
+"""dagitty, DOT and Tetrad."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+from reading_helpers import assert_reads, assert_refused, edges_of
+
+from symlatent.formats.reading import read_string
+
+U = "U_a_b>a U_a_b>b"
+
+
+@pytest.mark.parametrize(
+    ("text", "edges", "latents"),
+    [
+        ("dag {A -> B -> C}", "A>B B>C", ""),
+        ("dag{a->b;;b->c\n\n}", "a>b b>c", ""),
+        ('bb="0,0,1,1"\na -> b', "a>b", ""),
+        ('dag study {\ngraph [bb="0,0,1,1"]\na -> b }', "a>b", ""),
+        ("c <- d -> a <-> b", f"d>c d>a {U}", "U_a_b"),
+        ("a <-> b b <-> a", U, "U_a_b"),
+        ("x -> {a -> b}", "x>a x>b a>b", ""),
+        ("{a b} -> {c {d}} <- e", "a>c a>d b>c b>d e>c e>d", ""),
+        ("x -> {a, b}", "x>a x>b", ""),
+        ('a [pos="1,2",latent] b [e u] c [l] d [unobserved] x [o] a -> x', "a>x", "a b c d"),
+        ("a -> b [latent]", "a>b", ""),
+        ("a -> b -> c [beta=-.6]", "a>b:-3/5 b>c:-3/5", ""),
+        ("a -> b [beta=1e-2] a -> b", "a>b:1/100", ""),
+        ("a <-> b [beta=0] a -> b", "a>b", ""),
+        ('"a-b" -> "c\\"d"', 'a-b>c"d', ""),
+        ("âge -> 収入 -> हिन्दी -> e\u0301.1", "âge>収入 収入>हिन्दी हिन्दी>e\u0301.1", ""),
+        ("dag -> dagger", "dag>dagger", ""),
+        ("U_a_b -> a <-> b", "U_a_b>a U_a_b_2>a U_a_b_2>b", "U_a_b_2"),
+        ("h U @0,1\na E @1,1\nb%2B O\n\nh a @2,2 b%2B\na b%2B", "h>a h>b+ a>b+", "h"),
+        ("a 1\nb 1\n\na b\nb a", U, "U_a_b"),
+    ],
+)
+def test_dagitty(text, edges, latents):
+    assert_reads(text, "dagitty", edges, latents)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("W -> A @-> B", "line 1: the edge A @-> B has no definite direction"),
+        ("pdag {\na -- b }", "line 2: the edge a -- b"),
+        ("a -> social-class", "column 12: not valid dagitty (unexpected '-class'); put a name"),
+        ("a -> wave-1", "double quotes"),
+        ("dag { a → b }", "unexpected '→'"),
+        ("dag { a -> b", "ends too early"),
+        ("dag { a -> b } c -> d", "unexpected 'c'"),
+        ("dag { a -> b } dag { c }", "unexpected 'dag'"),
+        ("a [selected] a -> b", "selection node"),
+        ("a [latnet] a -> b", "did you mean 'latent'"),
+        ("a [latent=false] a -> b", "whatever value"),
+        ("{a b} [latent] a -> c", "apply to nothing"),
+        ("a, b -> c", "unexpected ','"),
+        ("a -> b [beta=1] a -> b [beta=2]", "two weights"),
+        ("a -> b -> a", "cycle"),
+        ("a 1\n\na typo", "line 3: 'typo' is not among the nodes"),
+        ("a causes b", "neither an edge"),
+        ("{" * 102 + "a" + "}" * 102, "limit of 100"),
+        ("{%s} -> {%s}" % ((" ".join(f"v{n}" for n in range(1500)),) * 2), "2,000,000 edges"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_dagitty_refusals(text, cause):
+    assert_refused(text, "dagitty", cause)
+
+
+@pytest.mark.parametrize(
+    ("body", "edges", "latents"),
+    [
+        ("subgraph cluster_0 { a -> b; subgraph { b -> c } }", "a>b b>c", ""),
+        ("f [latent=true]; g [observed=no]; x [latent=False]; {f g} -> x", "f>x g>x", "f g"),
+        ("{ node [latent=true]; f } x; f -> x", "f>x", "f"),
+        ("x; NODE [latent=true]; f -> x", "f>x", "f"),
+        ("subgraph s { node [latent=yes] } x subgraph s { f } f -> x", "f>x", "f"),
+        ("node [shape=box]; f [shape=circle]; f -> x", "f>x", "f"),
+        ("node [shape=circle]; f -> x", "f>x", ""),
+        ("a -> a [dir=both]; a -> b [dir=both]", U, "U_a_b"),
+        ("edge [dir=both]; a -> b [arrowtail=none]; b -> c [arrowhead=none]", "a>b c>b", ""),
+        ("a -> b [dir=back]", "b>a", ""),
+        ('a -> b [label="0.52**", weight=3]', "a>b", ""),
+        ('a -> b [beta="2*c"]', "a>b:2*c", ""),
+        ("a, b -> c:port:n // d -> e\n/* f -> g */ # h -> i\n", "a>c b>c", ""),
+        ('"no" + "de" -> nodes [label=<<b>x</b>>][color=red]; 1 -> -2', "node>nodes 1>-2", ""),
+        ("a -> b; b -> a [style=invis]", "a>b", ""),
+        ("one [shape=triangle]; one -> a -> b", "a>b", ""),
+    ],
+)
+def test_dot(body, edges, latents):
+    assert_reads(f"digraph G {{ rankdir=LR; graph [dpi=9] {body} }}", "dot", edges, latents)
+
+
+def test_a_strict_graph_has_each_edge_once():
+    assert_reads("strict digraph { a -> b; a -> b [dir=both] }", "dot", U, "U_a_b")
+    assert_reads("digraph { a -> b; a -> b [dir=both] }", "dot", f"a>b {U}", "U_a_b")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("graph { a -- b }", "the edge a --- b has no definite direction"),
+        ("digraph { a -> b [dir=none] }", "a --- b"),
+        ("digraph { a -> b [arrowhead=none] }", "a --- b"),
+        ("digraph { a -> b [dir=both, arrowtail=odot] }", "a o-> b"),
+        ("digraph { a -> b [arrowtail=odot] }", "a o-> b"),
+        ("digraph { a -> b [dir=bth] }", "dir is 'bth'"),
+        ("digraph { x [shape=box]; f -> x }", "--latent"),
+        ("digraph { u [shape=point]; u -> x }", "--latent"),
+        ("digraph { f [latnet=true]; f -> x }", "did you mean 'latent'"),
+        ("digraph { f [latent=maybe]; f -> x }", "true or false"),
+        ("digraph { f [latent=true, observed=yes]; f -> x }", "both"),
+        ("digraph { a -> wave-1 }", "double quotes"),
+        ("dag { a -> b }", "--format dagitty"),
+    ],
+)
+def test_dot_refusals(text, cause):
+    assert_refused(text, "dot", cause)
+
+
+def test_either_option_settles_ovals_beside_boxes():
+    text = "digraph { x [shape=box]; z -> f -> x }"
+    assert_reads(text, "dot", "z>f f>x", "f", latent=["f"])
+    assert_reads(text, "dot", "z>f f>x", "f", observed=["z"])
+    assert_reads(text, "dot", "z>f f>x", "", observed=["z", "f"])
+
+
+@pytest.mark.skipif(not shutil.which("dot"), reason="needs Graphviz")
+def test_scopes_agree_with_graphviz():
+    text = """digraph {
+      a; subgraph s { node [latent=true]; a -> b; { node [latent=false]; c } d }
+      e -> subgraph s { f } -> g, h; node [latent=true]; { i -> { j e } } }"""
+    output = subprocess.run(["dot", "-Tdot_json"], input=text, capture_output=True, text=True)
+    drawn = json.loads(output.stdout)
+    nodes = drawn["objects"][drawn["_subgraph_cnt"] :]
+    names = {node["_gvid"]: node["name"] for node in nodes}
+    model = read_string(text)
+    assert set(model.latent) == {node["name"] for node in nodes if node.get("latent") == "true"}
+    assert set(edges_of(model).split()) == {
+        f"{names[edge['tail']]}>{names[edge['head']]}" for edge in drawn["edges"]
+    }
+
+
+def tetrad(nodes, *lines):
+    return "\n".join(["Graph Nodes:", nodes, "", "Graph Edges:", *lines])
+
+
+@pytest.mark.parametrize(
+    ("text", "edges", "latents"),
+    [
+        (tetrad("a;(L),b\nc d", "", "1. L --> a", "", "2. b <-- L dd nl"), "L>a L>b", "L"),
+        (tetrad("a;b", "1. a <-> b [no edge]:0.1;[a <-> b]:0.9"), U, "U_a_b"),
+        ("Search\n" + tetrad("a;b", "a --> b", "Graph Attributes:", "BIC: 1"), "a>b", ""),
+        (tetrad("a:1;a", "1. a:1 --> a", "Underline triples:", "<a, b, c>"), "a:1>a", ""),
+    ],
+)
+def test_tetrad(text, edges, latents):
+    assert_reads(text, None, edges, latents)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (tetrad("a;b", "1. a o-> b"), "line 5: the edge a o-> b"),
+        (tetrad("a;b", "1. a --- b"), "a --- b"),
+        (tetrad("alpha;b", "1. alpah --> b"), "did you mean 'alpha'"),
+        (tetrad("a;b;c", "1. a --> b --> c"), "not one edge"),
+        (tetrad("a;b;c", "1. a --> b c"), "not one edge"),
+        (tetrad("a;b", "Graph Attributes:", "1. a --> b"), "after the end"),
+        (tetrad("a", tetrad("b")), "second graph"),
+        (tetrad("a;( L )"), "without spaces"),
+        (tetrad("a;[S]"), "selection"),
+        ("Graph Nodes:\na;b\n1. a --> b", "Graph Edges:"),
+    ],
+)
+def test_tetrad_refusals(text, cause):
+    assert_refused(text, "tetrad", cause)
