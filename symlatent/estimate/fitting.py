@@ -95,7 +95,7 @@ def fit(
         heterogeneous=found.is_heterogeneous,
         notes=(),
     )
-    return replace(result, notes=tuple(_notes(result, graph)))
+    return replace(result, notes=tuple(_notes(result, graph, found)))
 
 
 def _check_choices(
@@ -154,7 +154,7 @@ def _given(graph: Model, found: Moments) -> Candidates:
     return one_graph(graph.dag)
 
 
-def _notes(result: Fit, graph: Model | None) -> list[str]:
+def _notes(result: Fit, graph: Model | None, found: Moments) -> list[str]:
     model, freedom = result.model, result.degrees_of_freedom
     notes = [] if graph is None else [*graph.notes]
     if graph is not None and graph.free_count < graph.edge_count:
@@ -169,7 +169,7 @@ def _notes(result: Fit, graph: Model | None) -> list[str]:
             "The L1 penalty favours small weights over few edges, so this graph is often denser "
             "than the truth. Each latent is scaled to a mean noise variance of 1."
         )
-    elif result.best.deviance > freedom + 4 * sqrt(2 * freedom) + 10:
+    elif result.best.deviance / found.inflation > freedom + 4 * sqrt(2 * freedom) + 10:
         notes.append(
             "The deviance is far above its degrees of freedom, so the model fits poorly: edges or "
             "latents are missing, the weights change between domains, or the noise is not Gaussian."

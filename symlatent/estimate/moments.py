@@ -9,6 +9,7 @@ from symlatent.errors import InputError, excerpt, suggestion
 from symlatent.estimate.stacks import Floats, Integers
 from symlatent.results import counted, listing
 
+_MISSING = ("None", "nan", "<NA>", "NaT")
 _COLLINEAR = 1e-10
 """A column is collinear with others if they leave less than this share of its variance."""
 
@@ -35,6 +36,12 @@ class Moments(NamedTuple):
         return float(self.sizes @ (count * (1 + np.log(2 * np.pi)) + volumes))
 
     @property
+    def inflation(self) -> float:
+        """How far small samples raise a deviance above its degrees of freedom, as a factor."""
+        ranks, sizes = np.arange(1, len(self.names) + 1), self.sizes[:, None]
+        return float(np.mean(-sizes * np.log1p(-ranks / sizes)) / ranks.mean())
+
+    @property
     def is_heterogeneous(self) -> bool:
         """Whether the covariances differ by more than chance and a common factor in each domain.
 
@@ -48,7 +55,7 @@ class Moments(NamedTuple):
             common = np.average(covariances / factors[:, None, None], axis=0, weights=self.sizes)
             factors = np.einsum("ij,tij->t", np.linalg.inv(common), covariances) / count
         deviance = self.sizes @ (np.linalg.slogdet(common)[1] + count * np.log(factors))
-        expected = further * (count * (count + 1) / 2 - 1)
+        expected = self.inflation * further * (count * (count + 1) / 2 - 1)
         return further > 0 and bool(
             deviance > expected + further * count * np.log(self.sizes.sum())
         )
@@ -75,6 +82,13 @@ def moments(data: Any, *, domain: str | None, columns: Sequence[str] | None) -> 
         raise InputError("the data have no rows")
     stacked = np.array(values)
     groups = _groups(labels)
+    for label, rows in groups.items():
+        if len(rows) <= len(names):
+            raise InputError(
+                f"domain {excerpt(label)} has {counted(len(rows), 'row')}, the first being sample "
+                f"{rows[0] + 1:,}, and {len(names)} variables need {len(names) + 1} in every domain"
+                + suggestion(label, (other for other in groups if len(groups[other]) > len(names)))
+            )
     factors, spreads = zip(*(_factor(stacked[:, rows], names, at) for at, rows in groups.items()))
     units = np.exp(np.log(spreads).mean(axis=0))
     roots = np.stack(factors, axis=-1) * (np.array(spreads) / units).T[:, None]
@@ -102,7 +116,7 @@ def _groups(labels: Any) -> dict[str, Integers]:
         groups.setdefault(label, []).append(row)
     named: dict[str, list[int]] = {}
     for label, rows in groups.items():
-        if str(label) in ("", "None", "nan", "<NA>", "NaT") and (not label or label != str(label)):
+        if not str(label) or (not isinstance(label, str) and str(label) in _MISSING):
             raise InputError(f"sample {rows[0] + 1:,} has no domain")
         named.setdefault(str(label), []).extend(rows)
     return {label: np.array(rows) for label, rows in named.items()}
@@ -110,13 +124,8 @@ def _groups(labels: Any) -> dict[str, Integers]:
 
 def _factor(block: Floats, names: list[str], domain: str) -> tuple[Floats, Floats]:
     """The Cholesky factor of one domain's correlations, and its standard deviations."""
-    count, rows = block.shape
+    rows = block.shape[1]
     where = f"domain {excerpt(domain)}"
-    if rows <= count:
-        raise InputError(
-            f"{where} has {counted(rows, 'row')}, and {count} variables need at least "
-            f"{count + 1} in every domain"
-        )
     centred = block - block.mean(axis=1, keepdims=True)
     spreads = np.sqrt(np.square(centred).mean(axis=1))
     if len(flat := np.flatnonzero(spreads <= 1e-14 * np.abs(block).max(axis=1))):

@@ -129,13 +129,15 @@ class Fit(Result):
     def __str__(self) -> str:
         best, ties, criterion = self.best, self.ties, _CRITERIA[self.criterion]
         samples = counted(sum(self.domains.values()), "sample")
+        labels = f" ({listing([*self.domains])})" if len(self.domains) > 1 else ""
         read = (
             f"Read {samples} of {listing(self.model.observed)} in "
-            f"{counted(len(self.domains), 'domain')}. Fitted {counted(self.candidates, 'graph')}."
+            f"{counted(len(self.domains), 'domain')}{labels}. "
+            f"Searched {counted(self.candidates, 'graph')}."
         )
         lines = ["an estimate from data, in floating point; not a verdict", paragraph(read)]
         if not self.heterogeneous:
-            cause = "one domain" if len(self.domains) == 1 else "variances that barely change"
+            cause = "variances that barely change beyond chance" if labels else "one domain"
             warning = (
                 f"With {cause}, the data cannot identify latents. That takes noise variances "
                 "that change, each in its own way, between domains."
