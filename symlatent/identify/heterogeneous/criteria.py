@@ -129,17 +129,17 @@ class _Test:
         """Passing on some of the rows is enough, so try a few for each latent before more."""
         heads = set(latents)
         below = [[c for c in self._dag.children[latent] if c not in heads] for latent in latents]
-        every = len({child for children in below for child in children})
+        every = sorted({child for children in below for child in children})
         on_lines = [c for v, own in zip(latents, below) if len(self._weights[v]) == 2 for c in own]
         share = 3
         while True:
             rows = dict.fromkeys(on_lines)
             for children in sorted(below, key=len):
                 rows |= dict.fromkeys([child for child in children if child not in rows][:share])
+            if 4 * len(rows) >= 3 * len(every):
+                return self._independent(every, latents)
             if self._independent([*rows], latents):
                 return True
-            if len(rows) == every:
-                return False
             share *= 2
 
     def _independent(self, rows: list[int], latents: list[int]) -> bool:
@@ -153,7 +153,7 @@ class _Test:
         def equations() -> Iterator[list[int]]:
             pairs = [pair for pair in combinations(columns, 2) if frozenset(pair) not in repeats]
             while True:
-                self._budget.spend(size // 2)
+                self._budget.spend(size)
                 f, g = self._probe(rows, latents), self._probe(rows, latents)
                 yield [(f[u] * g[v] - f[v] * g[u]) ** 2 for u, v in pairs]
 

@@ -3,19 +3,20 @@
 The squares of its three columns span every symmetric matrix of that plane. So the covariances do
 not tell these three points of the line from any others.
 
->>> from symlatent.model import Model
 >>> model = Model([("L", "X1", 2), ("L", "X2", 3)], latent=["L"])
 >>> on_line(model.effects[2], 2, {2: ONE, 0: -ONE})
 (1, 3)
 """
 
 from collections.abc import Mapping
+from functools import cached_property
 
 from symlatent.algebra.paths import mix
 from symlatent.algebra.sparse import Vector
 from symlatent.budget import Budget
 from symlatent.dag import Dag
-from symlatent.valuation import Valued
+from symlatent.model import Model
+from symlatent.valuation import Valued, valued
 from symlatent.weights import ONE, ZERO, Weight
 
 Point = tuple[Weight, Weight]
@@ -38,7 +39,17 @@ def cross(left: Point, right: Point) -> Weight:
     return left[0] * right[1] - left[1] * right[0]
 
 
-def local_column(dag: Dag, weights: Valued, variable: int, budget: Budget) -> Vector:
-    """A mixing column over those of the observed variables, which are a basis."""
-    observed = range(len(dag) - len(dag.latents))
-    return mix(dag, weights, {variable: ONE}, budget, stop_at=observed)
+class LocalColumns(dict[int, Vector]):
+    """The mixing columns over those of the observed variables, each computed when first needed."""
+
+    def __init__(self, model: Model, budget: Budget) -> None:
+        self._model, self._budget = model, budget
+
+    @cached_property
+    def weights(self) -> Valued:
+        return valued(self._model)
+
+    def __missing__(self, variable: int) -> Vector:
+        model, observed = self._model, range(len(self._model.observed))
+        column = mix(model.dag, self.weights, {variable: ONE}, self._budget, stop_at=observed)
+        return self.setdefault(variable, column)

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from symlatent.algebra.paths import equation
 from symlatent.algebra.sparse import Span, Vector, add_multiple
 from symlatent.budget import Budget
-from symlatent.identify.heterogeneous.lines import cross, local_column, on_line
+from symlatent.identify.heterogeneous.lines import LocalColumns, cross, on_line
 from symlatent.model import Model
-from symlatent.valuation import points, valued
+from symlatent.valuation import Valued, points, valued
 from symlatent.weights import ONE, Weight
 
 Block = tuple[int, ...]
@@ -31,8 +31,8 @@ class Rewriter:
     def __init__(self, model: Model, lines: list[Block], budget: Budget) -> None:
         self._dag, self._budget = model.dag, budget
         self._weights = valued(model)
-        self._point = valued(next(points(model, seed=0))[0])
-        self._rows = {latent: equation(self._weights, latent) for latent in model.dag.latents}
+        self._sampled = LocalColumns(next(points(model, seed=0))[0], budget)
+        self._rows = {latent: (latent, *model.effects[latent]) for latent in model.dag.latents}
         self._rows_at: list[list[int]] = [[] for _ in model.names]
         for latent, row in self._rows.items():
             for column in row:
@@ -72,41 +72,49 @@ class Rewriter:
                 ]
             return usable[column]
 
-        states: list[tuple[Vector, list[int], list[Block]]] = [(start, [], [])]
+        def rewritten(cancelled: list[int], weights: Valued) -> Vector | None:
+            rows = dict.fromkeys(row for column in cancelled for row in rows_at(column))
+            return self._without(variable, cancelled, [*rows], weights)
+
+        # Numbers steer the search. A branch ends only on what the symbols say, as `exact` marks.
+        states: list[tuple[Vector, bool, list[int], list[Block]]] = [(start, True, [], [])]
         while states:
-            vector, cancelled, blocks = states.pop()
+            vector, exact, cancelled, blocks = states.pop()
             self._budget.spend(5 + 2 * len(vector))
             covered = {column for block in blocks for column in block}
             left = [column for column in vector if column not in covered]
             blocks = blocks + [(c,) for c in left if not rows_at(c) and c not in self.lines_at]
             if len(blocks) > len(start):
                 continue
-            left = [column for column in left if rows_at(column) or column in self.lines_at]
-            if not left:
+            if left := [column for column in left if rows_at(column) or column in self.lines_at]:
+                column = min(left, key=lambda c: (len(rows_at(c)), self._dag.height[c]))
+                for block in self.lines_at.get(column, [(column,)]):
+                    states.append((vector, exact, cancelled, [*blocks, block]))
+                cancelled = [*cancelled, column]
+                if sampled := rewritten(cancelled, self._sampled.weights):
+                    states.append((sampled, False, cancelled, blocks))
+                    continue
+            elif exact:
                 yield Cover(blocks, vector)
                 continue
-            column = min(left, key=lambda c: (len(rows_at(c)), self._dag.height[c]))
-            for block in self.lines_at.get(column, [(column,)]):
-                states.append((vector, cancelled, [*blocks, block]))
-            cancelled = [*cancelled, column]
-            rows = dict.fromkeys(row for each in cancelled for row in rows_at(each))
-            if rewritten := self._without(start, cancelled, [*rows]):
-                states.append((rewritten, cancelled, blocks))
+            if general := rewritten(cancelled, self._weights):
+                states.append((general, True, cancelled, blocks))
 
-    def _without(self, start: Vector, columns: list[int], rows: list[int]) -> Vector | None:
+    def _without(
+        self, variable: int, columns: list[int], rows: list[int], weights: Valued
+    ) -> Vector | None:
         """A rewriting by these rows that is zero in these columns, if there is one."""
+        equations = {row: equation(weights, row) for row in (*rows, variable)}
+        self._budget.spend(sum(map(len, equations.values())) + len(rows) * len(columns))
+        parts = {row: {c: own[c] for c in columns if c in own} for row, own in equations.items()}
         span = Span(self._budget)
         for row in rows:
-            self._budget.spend(len(columns))
-            entries = self._rows[row]
-            span.add({c: entries[c] for c in columns if c in entries}, label=row)
-        amounts = span.express({c: start[c] for c in columns if c in start})
-        if amounts is None:
+            span.add(parts[row], label=row)
+        if (amounts := span.express(parts[variable])) is None:
             return None
-        rewritten = dict(start)
         for row, amount in amounts.items():
-            add_multiple(rewritten, -amount, self._rows[row])
-        return rewritten
+            add_multiple(equations[variable], -amount, equations[row])
+        return equations[variable]
 
     def places(self, variable: int, cover: Cover) -> frozenset[Place] | None:
         """The points that the rewriting uses, or None if its blocks may hold others too."""
@@ -114,7 +122,7 @@ class Rewriter:
         basis = [column for block in cover.blocks for column in block[-2:]]
         span = Span(self._budget)
         for column in basis:
-            span.add(local_column(self._dag, self._point, column, self._budget), label=column)
+            span.add(self._sampled[column], label=column)
         if span.rank < len(basis) - (not self._dag.is_observed[variable]):
             return None
         return frozenset(self._place(block, cover.rewriting) for block in cover.blocks)

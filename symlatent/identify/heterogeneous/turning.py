@@ -12,21 +12,20 @@ Model([['L', 'X1', '11/10'], ['L', 'X2', '1']], latent=['L'], observed=['X1', 'X
 """
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 from symlatent.algebra.paths import equation, mix
 from symlatent.algebra.sparse import Span, Vector, add_multiple
 from symlatent.budget import Budget
 from symlatent.identify.heterogeneous.lines import (
+    LocalColumns,
     Point,
     cross,
-    local_column,
     on_line,
     two_child_latents,
 )
 from symlatent.model import Model
-from symlatent.valuation import Valued, valued
+from symlatent.valuation import points
 from symlatent.weights import ONE, ZERO, Rational, Weight
 
 
@@ -49,10 +48,13 @@ def find_turn(model: Model, budget: Budget) -> Turn | None:
     latents = two_child_latents(dag)
     if parentless := [latent for latent in latents if not dag.parents[latent]]:
         return Turn(parentless[0], parentless[0])
-    turner = Turner(model, budget)
+    if not latents:
+        return None
+    # Numbers rule out most turns quickly, but only the symbols can show that one always works.
+    sampled, exact = Turner(next(points(model, seed=0))[0], budget), Turner(model, budget)
     turns = [Turn(latent, latent) for latent in latents]
     turns += [Turn(child, latent) for latent in latents for child in dag.children[latent]]
-    return next(filter(turner.is_absorbed, turns), None)
+    return next(filter(exact.is_absorbed, filter(sampled.is_absorbed, turns)), None)
 
 
 class Turner:
@@ -61,17 +63,14 @@ class Turner:
     def __init__(self, model: Model, budget: Budget) -> None:
         self._model, self._dag, self._budget = model, model.dag, budget
         self._lines = set(two_child_latents(model.dag))
-
-    @cached_property
-    def _weights(self) -> Valued:
-        return valued(self._model)
+        self._columns = LocalColumns(model, budget)
 
     def is_absorbed(self, turn: Turn) -> bool:
         return all(self._slack(turn, variable) for variable in self._affected(turn))
 
     def turned(self, turn: Turn, angle: Rational) -> Turned:
         """The rival, checked. Raises ZeroDivisionError at exceptional weights or angles."""
-        weights = self._weights
+        weights = self._columns.weights
         columns: dict[int, Vector] = {turn.column: {turn.column: ONE, self._towards(turn): angle}}
         homes = {turn.column: turn.latent}
         equations = {}
@@ -89,8 +88,8 @@ class Turner:
                     columns[other.column] = {other.column: ONE, self._towards(other): amount}
                     homes[other.column] = other.latent
         lines = {latent: self._points(latent, columns) for latent in homes.values()}
-        for latent, points in lines.items():
-            (_, own), (first, a), (second, b) = points.items()
+        for latent, three in lines.items():
+            (_, own), (first, a), (second, b) = three.items()
             entries = {first: cross(b, own) / cross(a, b), second: cross(own, a) / cross(a, b)}
             equations[latent] = {latent: ONE} | entries
         rival, scales = self._assembled(equations, columns)
@@ -125,23 +124,22 @@ class Turner:
 
     def _slack(self, turn: Turn, variable: int) -> Vector | None:
         """The turn's direction over the equation's columns c and its helpers' directions ~c."""
-        dag, weights, budget = self._dag, self._weights, self._budget
-        span = Span(budget)
-        for column in (*dag.children[variable], variable):
-            span.add(local_column(dag, weights, column, budget), label=column)
+        span = Span(self._budget)
+        for column in (*self._dag.children[variable], variable):
+            span.add(self._columns[column], label=column)
         for other in self._helpers(turn, variable):
-            span.add(local_column(dag, weights, self._towards(other), budget), label=~other.column)
-        return span.express(local_column(dag, weights, self._towards(turn), budget))
+            span.add(self._columns[self._towards(other)], label=~other.column)
+        return span.express(self._columns[self._towards(turn)])
 
     def _points(self, latent: int, columns: dict[int, Vector]) -> dict[int, Point]:
-        own = self._weights[latent]
+        own = self._columns.weights[latent]
         return {c: on_line(own, latent, columns.get(c, {c: ONE})) for c in (latent, *own)}
 
     def _assembled(
         self, equations: dict[int, Vector], columns: dict[int, Vector]
     ) -> tuple[Model, dict[int, Weight]]:
         """The model with these equations, and the scales that give each its own coefficient 1."""
-        dag, weights = self._dag, self._weights
+        dag, weights = self._dag, self._columns.weights
         scales = {v: entries[v] for v, entries in equations.items() if entries[v] != ONE}
         users = {v for column in (*scales, *columns) for v in self._equations_with(column)}
         effects = list(weights)

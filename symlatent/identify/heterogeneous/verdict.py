@@ -118,7 +118,7 @@ def under_heterogeneous_noise(report: Report, budget: Budget) -> Report:
             return _by_criteria(report, evidence, budget) if turned is None else turned
         except OutOfBudgetError as error:
             limit = error
-    return _undecided(report, "limit", f"{limit} before the covariances were shown to do so")
+    return _undecided(report, "limit", f"the covariances were not shown to determine it: {limit}")
 
 
 def _by_turning(report: Report, evidence: Domains, budget: Budget) -> Report | None:
