@@ -91,7 +91,7 @@ def main():
         )
     for shape in (hierarchy, correlated_residuals):
         models = [shape(random.Random(0), size) for size in (5_000, 50_000)]
-        (small, _), (large, result) = (timed(lambda m=m: repair(m), repeats=2) for m in models)
+        (small, _), (large, result) = (timed(lambda m=m: repair(m), repeats=3) for m in models)
         row(
             f"`repair`, 50,000 latents, {shape.__name__.replace('_', ' ')}",
             f"{len(result.added):,} indicators in {large:.2f} s, {large / small:.0f}× 5,000",

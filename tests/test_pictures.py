@@ -85,6 +85,11 @@ def test_a_large_model_is_cut_down_to_its_evidence():
     assert len(figure(report, whole=True).nodes) == 502
 
 
+def test_huge_weights_are_cut_short():
+    shown = figure(verify(Model([("L", "X", "7" * 5000)], latent=["L"])))
+    assert arrows(shown, 0)["L", "X"].label == "7" * 13 + "..."
+
+
 def test_layout_points_down_and_keeps_nodes_apart():
     for seed in range(40):
         rng = random.Random(seed)
@@ -113,7 +118,10 @@ def test_names_stay_text_in_svg(tmp_path):
     draw(verify(AWKWARD), tmp_path / "names.svg")
     texts = svg_texts((tmp_path / "names.svg").read_bytes())
     assert [texts.count(name) for name in NAMES] == [2] * len(NAMES)
-    assert any(text.startswith(f"Shaded: {NAMES[1]}. Every child of {NAMES[0]}") for text in texts)
+    assert any(
+        text == f"Shaded: {NAMES[1]}, a parent of all other children of {NAMES[0]}."
+        for text in texts
+    )
 
 
 def test_names_are_escaped_in_tikz(tmp_path):

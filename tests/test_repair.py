@@ -174,6 +174,18 @@ def test_command_writes_only_one_model(run, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("model.json", "own file"), ("out.png", "must end in"), ("out.lav", "cannot hold the names")],
+)
+def test_command_refuses_to_lose_anything(run, tmp_path, name, cause):
+    text = json.dumps({"latent": ["a b"], "edges": [["a b", "X"]]})
+    (own := tmp_path / "model.json").write_text(text)
+    done = run("repair", own, "--out", tmp_path / name)
+    assert done.exit_code == 2 and cause in done.stderr
+    assert list(tmp_path.iterdir()) == [own] and own.read_text() == text
+
+
 def test_command_exits_undecided_with_a_repair_when_time_runs_out(run):
     text = json.dumps(cover_gadget(list(combinations(range(9), 2))).to_json())
     done = run("repair", "-", "--json", "--time-limit", "1e-9", stdin=text)

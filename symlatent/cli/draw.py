@@ -8,8 +8,8 @@ import click
 from symlatent.budget import DEFAULT_TIME_LIMIT
 from symlatent.cli import options
 from symlatent.cli.inputs import one_model, reading_options
+from symlatent.cli.outputs import spare_input
 from symlatent.cli.status import Status
-from symlatent.errors import InputError
 from symlatent.formats.pictures import draw, picture_kind
 from symlatent.formats.reading import ReadOptions
 from symlatent.identify.verdict import verify
@@ -45,8 +45,7 @@ def command(
       symlatent draw cases/four-by-three.json --out rival.svg
     """
     picture_kind(out)
-    if out.exists() and Path(file).exists() and out.samefile(file):
-        raise InputError(f"{out} is the model itself; give the picture another name")
+    spare_input(out, file)
     model = one_model(file, reading)
     start = monotonic()
     subject = model if plain else verify(model, noise=noise, time_limit=time_limit)

@@ -9,12 +9,21 @@ from symlatent.budget import DEFAULT_TIME_LIMIT
 from symlatent.cli import options
 from symlatent.cli.batch import Outcome, present, run_batch
 from symlatent.cli.inputs import reading_options
+from symlatent.cli.outputs import spare_input
 from symlatent.cli.status import Status
 from symlatent.errors import InputError
 from symlatent.formats.reading import ReadOptions, Source, sources
-from symlatent.formats.text import json_document
+from symlatent.formats.writing import convert
 from symlatent.identify.repair import repair
 from symlatent.storage import write_file
+
+_WRITTEN = {
+    ".json": "json",
+    ".lav": "lavaan",
+    ".dagitty": "dagitty",
+    ".dot": "dot",
+    ".tetrad": "tetrad",
+}
 
 
 @click.command("repair")
@@ -44,11 +53,15 @@ def command(
 
     \b
     Example:
-      symlatent repair model.lav --out repaired.json
+      symlatent repair model.lav --out repaired.lav
     """
     inputs = list(sources(files))
-    if out is not None and len(inputs) != 1:
-        raise InputError(f"--out takes one model, and here are {len(inputs):,}")
+    if out is not None:
+        if len(inputs) != 1:
+            raise InputError(f"--out takes one model, and here are {len(inputs):,}")
+        if out.suffix.lower() not in _WRITTEN:
+            raise InputError(f"--out must end in one of {', '.join(sorted(_WRITTEN))}")
+        spare_input(out, inputs[0].path)
     work = partial(_repaired, reading, out, time_limit, as_json)
     return run_batch(work, inputs, jobs=jobs, as_json=as_json)
 
@@ -58,7 +71,11 @@ def _repaired(
 ) -> Outcome:
     result = repair(source.model(reading), time_limit=time_limit)
     if out is not None:
-        write_file(out, json_document(result.model.to_json()))
+        to = _WRITTEN[out.suffix.lower()]
+        written, loss = convert(result.model, to, lossy=True)
+        if loss:
+            raise InputError(f"{to} cannot hold {loss}; write a .json file instead")
+        write_file(out, written)
     text = present(source, result, as_json)
     if not result.minimum:
         return Outcome(text, Status.UNDECIDED, "not proved least")

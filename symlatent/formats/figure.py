@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import chain, islice
 from typing import Literal, NamedTuple
 
-from symlatent.identify.report import MAX_VIOLATIONS, Bottleneck, Report
+from symlatent.identify.report import MAX_VIOLATIONS, NOISES, Bottleneck, Report
 from symlatent.identify.violations import clearest_violation
 from symlatent.model import Model
 from symlatent.results import counted, listing, shown
@@ -75,7 +75,8 @@ def figure(subject: Model | Report, *, whole: bool = False) -> Figure:
     evidence = _evidence(subject)
     models, strokes, weighted, remarks = [subject.model], {}, [*_STROKES], []
     if (agreement := subject.agreement) is not None:
-        heading += " The rival gives exactly the same data."
+        same = "data" if subject.noise == NOISES[0] else "covariances"
+        heading += f" The rival gives the same {same}."
         models = [agreement.original, agreement.model]
         strokes = dict(_differences(*models))
         remarks = [line for stroke, line in _STROKES.items() if stroke in strokes.values()]
@@ -111,9 +112,11 @@ def _evidence(report: Report) -> _Evidence:
                 )
             return _Evidence((violation.variable,), violation.cut, (*lines, *more))
         latent = _name(violation.latent)
+        model = report.model
+        is_child = model.index[violation.variable] in model.effects[model.index[violation.latent]]
         lines = [
             f"Thick outline: {latent}, which is redundant.",
-            f"Shaded: {variable}. Every child of {latent} is {variable} or a child of {variable}.",
+            f"Shaded: {variable}, a parent of all {'other ' * is_child}children of {latent}.",
         ]
         return _Evidence((violation.latent,), (violation.variable,), (*lines, *more))
     if (minor := report.faithfulness).status == "fails":
@@ -126,8 +129,15 @@ def _evidence(report: Report) -> _Evidence:
     return _Evidence()
 
 
+def _weights(model: Model) -> dict[tuple[str, str], object]:
+    names = model.names
+    return {
+        (names[cause], names[effect]): weight for cause, effect, weight in model.indexed_edges()
+    }
+
+
 def _differences(original: Model, rival: Model) -> Iterator[tuple[tuple[str, str], Stroke]]:
-    before, after = ({edge[:2]: edge.weight for edge in m.edges} for m in (original, rival))
+    before, after = _weights(original), _weights(rival)
     for edge in before | after:
         if edge not in after:
             yield edge, "dashed"
@@ -155,9 +165,9 @@ def _composed(
     place = {name: number for number, name in enumerate(names)}
     panels = []
     for model, title in zip(models, ("Model", "Rival")):
-        edges = [edge for edge in model.edges if edge.cause in place and edge.effect in place]
+        edges = {e: w for e, w in _weights(model).items() if e[0] in place and e[1] in place}
         arrows = {}
-        for cause, effect, weight in edges:
+        for (cause, effect), weight in edges.items():
             stroke = strokes.get((cause, effect), "plain")
             hidden = stroke not in weighted or (stroke == "plain" and len(edges) > _MOST_WEIGHTS)
             label = "" if weight is None or hidden else _cut(str(weight), _LONGEST_WEIGHT)
