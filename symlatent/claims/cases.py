@@ -14,7 +14,6 @@ from symlatent.errors import InputError
 from symlatent.graph.families import layout, marked
 from symlatent.graph.subsets import mask_of, members, smallest, subsets_of
 from symlatent.model import Model
-from symlatent.weights import Symbolic
 
 MAX_CLAIM_VARIABLES = 10
 
@@ -46,12 +45,8 @@ class Case:
         point = Point(trials.shape, numbers, budget) if numbers else trials.free
         return cls(point, mask_of(height[latent] for latent in model.dag.latents))
 
-    @property
-    def is_symbolic(self) -> bool:
-        return any(isinstance(weight, Symbolic) for weight in self.point.weights[:1])
-
     def model(self) -> Model:
-        if self.is_symbolic:
+        if self.point.is_symbolic:
             return marked(self.children, self.latent)
         observed, latent, order, place = layout(self.shape.size, self.latent)
         effects = [self.point.effects[variable] for variable in order]

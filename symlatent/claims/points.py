@@ -5,14 +5,17 @@ Ranks come from all square minors, each expanded exactly. They know nothing of b
 
 from collections.abc import Sequence
 from functools import cache, cached_property
+from math import prod
 from typing import Any
 
 from symlatent.algebra.roots import without_denominators
 from symlatent.algebra.sparse import Vector, add_multiple
-from symlatent.budget import UNLIMITED, Budget
+from symlatent.budget import UNLIMITED, Budget, OutOfStepsError
 from symlatent.claims.shapes import Shape
 from symlatent.graph.subsets import by_size, holding, mask_of, one_short, with_supersets
-from symlatent.weights import ONE, Weight
+from symlatent.weights import ONE, Symbolic, Weight
+
+_MOST_TERMS = 4_000_000
 
 
 class Point:
@@ -21,6 +24,10 @@ class Point:
     def __init__(self, shape: Shape, weights: Sequence[Weight], budget: Budget = UNLIMITED) -> None:
         self.shape, self.weights, self.budget = shape, weights, budget
         self._spanning: dict[tuple[int, int], int] = {}
+
+    @property
+    def is_symbolic(self) -> bool:
+        return any(isinstance(weight, Symbolic) for weight in self.weights[:1])
 
     @cached_property
     def effects(self) -> list[Vector]:
@@ -44,10 +51,15 @@ class Point:
     def supports(self) -> list[int]:
         return [mask_of(column) for column in self.columns]
 
-    def minors(self) -> list[dict[int, Any]]:
+    def minors(self, *, among: int = -1) -> list[dict[int, Any]]:
         """By J and then K, a non-zero multiple of each det M_K^J that is not zero."""
+        # A term is a system of disjoint paths, in which a variable is absent, ends, or has a next.
+        terms = prod(2 + children.bit_count() for children in self.shape.children)
+        if self.is_symbolic and among < 0 and terms > _MOST_TERMS:
+            raise OutOfStepsError("the symbolic minors are too large to hold")
+        chosen = [column if among >> j & 1 else {} for j, column in enumerate(self.columns)]
         minors: list[dict[int, Any]] = [{0: 1}]
-        for column in without_denominators(self.columns):
+        for column in without_denominators(chosen):
             # M is triangular, so the earlier columns' minors use only the earlier rows.
             extensions = [
                 [

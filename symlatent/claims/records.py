@@ -82,8 +82,10 @@ class Record(Result):
         if self.undecided:
             lines.append(f"No criterion decided {counted(self.undecided, 'graph')}.")
         if not self.complete:
-            reached = counted(self.parts[-1].variables if self.parts else 1, "variable")
-            lines.append(f"The time limit ran out after the first of those, at {reached}.")
+            reached = self.parts[-1].variables if self.parts else self.family.observed or 1
+            lines.append(
+                f"The time limit ran out among the graphs on {counted(reached, 'variable')}."
+            )
         if self.counterexample is not None:
             lines.append(f"It fails on {self.failures:,}. In the smallest, {self.failed} is false:")
             lines.append(f"  {spelled(self.counterexample)}")

@@ -25,12 +25,12 @@ def shrunk(claim: Claim, case: Case, admits: Callable[[Model], bool]) -> Case:
 
 
 def with_simple_weights(claim: Claim, case: Case) -> Case:
-    if case.is_symbolic:
+    if case.point.is_symbolic:
         return case
     budget = case.point.budget
     with suppress(OutOfBudgetError):
         # Changing one weight leaves the locus, so first try whole points that lie on it.
-        points = Trials(case.children, budget=budget).simple_points(_SIMPLE_POINTS)
+        points = Trials(case.children, searching=True, budget=budget).simple_points(_SIMPLE_POINTS)
         for point in sorted(points, key=_length):
             if _length(point) < _length(case.point) and claim.broken_by(Case(point, case.latent)):
                 case = Case(point, case.latent)
@@ -54,7 +54,7 @@ def _smaller_counterexamples(
     claim: Claim, case: Case, admits: Callable[[Model], bool]
 ) -> Iterator[Case]:
     graphs = [(graph, kept) for graph, kept in _smaller_graphs(case) if admits(graph.free.model())]
-    if not case.is_symbolic:
+    if not case.point.is_symbolic:
         for graph, kept in graphs:
             point = Point(graph.free.shape, kept, case.point.budget)
             if claim.broken_by(inherited := Case(point, graph.free.latent)):

@@ -11,11 +11,14 @@ from symlatent.budget import UNLIMITED, Budget, OutOfStepsError
 from symlatent.claims.points import Point
 from symlatent.claims.shapes import Shape
 from symlatent.graph.canonical import Rows
+from symlatent.graph.subsets import mask_of
 from symlatent.weights import Weight, share_symbols, symbol
 
 _TRIES = 20
 _BOUND_ON_THE_LOCUS = 20
 _MOST_FACTORS = 20
+_MOST_EDGES_FOR_ALL_MINORS = 15
+_SAMPLED_COLUMNS = 4
 _CROSSINGS = (2, 2, 2, 2, 3, 3)
 
 
@@ -78,7 +81,10 @@ class Trials:
 
     @cached_property
     def _factors(self) -> list[Any]:
-        minors = (minor for by_rows in self.free.minors() for minor in by_rows.values())
+        among = -1
+        if self._searching and len(self.shape.edges) > _MOST_EDGES_FOR_ALL_MINORS:
+            among = mask_of(self._random().sample(self.shape.variables, _SAMPLED_COLUMNS))
+        minors = (minor for each in self.free.minors(among=among) for minor in each.values())
         return factors_of(minors, self.budget)
 
     def _random(self) -> Random:

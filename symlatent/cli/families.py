@@ -80,6 +80,11 @@ def counter(label: str) -> Iterator[Callable[[int], None]]:
     """Like `progress`, for work whose amount is not known beforehand."""
     hidden = not sys.stderr.isatty()
     with click.progressbar(
-        count(), label=label, file=sys.stderr, show_pos=True, hidden=hidden
+        count(),
+        label=label,
+        file=sys.stderr,
+        show_pos=True,
+        bar_template="%(label)s  %(info)s",
+        hidden=hidden,
     ) as bar:
         yield bar.update

@@ -101,7 +101,7 @@ def command(
         )
     for record in records:
         click.echo(json_line(record.to_json()) if as_json else f"{record}\n")
-    if not as_json:
+    if records[0].complete and not as_json:
         bound = counted(family.variables, "variable")
         click.echo(f"These checks stop at {bound}, and prove nothing about larger graphs.")
     if out is not None and not records[0].complete:
