@@ -33,7 +33,7 @@ def claim_of(given: str | Claim | Conjecture, *, without: Iterable[str] = ()) ->
         claim = _conjectured(given, name, given.__doc__, _source_of(given))
     elif isinstance(given, str) and given in CLAIMS:
         claim = CLAIMS[given]
-    elif ".py" in str(given):
+    elif ".py" in str(given).lower():
         claim = _from_file(str(given))
     else:
         hint = suggestion(str(given), CLAIMS) or "; `symlatent prove --list` names them"
@@ -92,7 +92,7 @@ class _InFile:
 
 def _from_file(given: str) -> Claim:
     path, _, name = given.rpartition(":")
-    if not path.endswith(".py") or not name:
+    if not path.lower().endswith(".py") or not name:
         raise InputError(f"{excerpt(given)} names no function; write it as FILE.py:FUNCTION")
     try:
         text = read_text(path)

@@ -1,5 +1,6 @@
 """`symlatent prove`."""
 
+import logging
 from dataclasses import asdict
 from pathlib import Path
 
@@ -89,6 +90,8 @@ def command(
         large=500_000,
         advice="--checkpoint lets it resume, --scheduler shares it, and the filters narrow it.",
     )
+    # dask would log a traceback for a lost scheduler, which is reported in one line anyway.
+    logging.getLogger("distributed.client").disabled = True
     with progress(size.graphs, "Graphs") as advance:
         records = prove(
             *claims,
