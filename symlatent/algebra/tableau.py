@@ -13,13 +13,14 @@ modulo the prime are independent; a dependence is only a hint, to be confirmed e
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence, Set
 from functools import cache
-from itertools import count
+from itertools import count, islice
 from random import Random
 from typing import cast
 
-from flint import fmpz, nmod
+from flint import nmod
 
 from symlatent.algebra import sparse
+from symlatent.algebra.modular import primes
 from symlatent.budget import UNLIMITED, Budget
 from symlatent.weights import Rational, Weight, evaluate, symbols_of
 
@@ -53,7 +54,8 @@ def residue_columns(
 
 @cache
 def _prime(attempt: int) -> int:
-    return next(n for n in count(Random(attempt).getrandbits(61) | 1 << 61) if fmpz(n).is_prime())
+    # The first is a Mersenne prime, modulo which powers of 2 soon repeat.
+    return next(islice(primes(), attempt + 1, None))
 
 
 class Tableau:

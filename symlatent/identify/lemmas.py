@@ -18,18 +18,18 @@ children placed, so here it is one column at a time, which spares the search for
 Model([['X', 'Y', '3']], latent=[], observed=['X', 'Y'])
 """
 
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from heapq import heappop, heappush
 from typing import NamedTuple
 
 from symlatent.algebra.combination import combination
 from symlatent.algebra.descent import descend
-from symlatent.algebra.sparse import Vector
+from symlatent.algebra.sparse import Vector, add_multiple
 from symlatent.algebra.tableau import Tableau, residue_columns
 from symlatent.budget import UNLIMITED, Budget
 from symlatent.identify.assembly import Placement, assemble
 from symlatent.model import Model
-from symlatent.weights import Weight
+from symlatent.weights import Weight, size
 
 Columns = Sequence[Mapping[int, Weight]]
 
@@ -59,7 +59,31 @@ def placements(
     Where the lemmas stall, or a search passes `patience` steps, a column is placed by force. So
     every matrix that an acyclic model generates is placed whole.
     """
-    return _Placer(columns, budget, patience).run()
+    order = list(alike_sinks_first(columns))
+    if sum(row is not None for _, row in order) == sum(map(bool, columns)):
+        return _without_latents(columns, order, budget)
+    return _Placer(columns, budget, patience).run(group for group, _ in order)
+
+
+def _without_latents(
+    columns: Columns, order: list[tuple[list[int], int | None]], budget: Budget
+) -> Iterator[Placement]:
+    """The columns are triangular, so each has just one solution, found from the top row down."""
+    owned = [(group[0], row) for group, row in order if row is not None]
+    height = {row: place for place, (_, row) in enumerate(owned)}
+    for column, row in owned:
+        rest = {index: entry for index, entry in columns[column].items() if index != row}
+        coefficients: Vector = {}
+        due = sorted(-height[index] for index in rest)
+        while rest:
+            child, top = owned[-heappop(due)]
+            if top in rest:
+                coefficients[child] = factor = rest[top] / columns[child][top]
+                budget.spend(len(columns[child]) * size(factor))
+                for index in columns[child].keys() - rest.keys():
+                    heappush(due, -height[index])
+                add_multiple(rest, -factor, columns[child])
+        yield Placement(column, row, coefficients, False)
 
 
 def alike_sinks_first(columns: Columns) -> Iterator[tuple[list[int], int | None]]:
@@ -78,7 +102,7 @@ def alike_sinks_first(columns: Columns) -> Iterator[tuple[list[int], int | None]
         for row in rows:
             reaching.setdefault(row, []).append(group)
     sizes = [len(rows) for rows in unknown]
-    due = sorted((size, group) for group, size in enumerate(sizes) if size <= 1)
+    due = sorted((rows, group) for group, rows in enumerate(sizes) if rows <= 1)
     while due:
         group = heappop(due)[1]
         new = next(iter(unknown[group]), None)
@@ -110,9 +134,12 @@ class _Placer:
         )
         self._placed: dict[int, int] = {}
         self._observed: list[int] = []
+        # For each waiting column: its fewest entries so far, when it had them, and which they were.
+        self._shortest: dict[int, tuple[int, int, list[int]]] = {}
+        self._displaced: list[int] = []
 
-    def run(self) -> Iterator[Placement]:
-        for group, _ in alike_sinks_first(self._columns):
+    def run(self, groups: Iterable[list[int]]) -> Iterator[Placement]:
+        for group in groups:
             if not self._columns[group[0]]:
                 continue
             while waiting := [column for column in group if column not in self._placed]:
@@ -124,8 +151,12 @@ class _Placer:
         Showing that a column is not ready can take far longer than finding one that is, so the
         searches take turns, and the likelier ones start earlier.
         """
-        written = self._tableau.columns
-        waiting.sort(key=lambda column: len(written[column]))
+        written, shortest = self._tableau.columns, self._shortest
+        for column in waiting:
+            if column not in shortest or len(written[column]) < shortest[column][0]:
+                members = [member for member in written[column] if member >= 0]
+                shortest[column] = len(written[column]), len(self._placed), members
+        waiting.sort(key=lambda column: shortest[column][:2])
         failed: list[_Attempt] = []
         running: list[Generator[None, None, _Attempt]] = []
         started = 0
@@ -147,6 +178,8 @@ class _Placer:
     def _attempt(self, column: int, waiting: list[int]) -> Generator[None, None, _Attempt]:
         """Lemmas 2 and 3 for one column. Columns that have to come before it join `waiting`."""
         tableau, placed = self._tableau, self._placed
+        if column in self._shortest and self._shortest[column][0] < len(tableau.columns[column]):
+            self._into_basis(self._shortest[column][2])
         units = [member for member in tableau.columns[column] if member < 0]
         children, closed = [member for member in tableau.columns[column] if member >= 0], True
         spanned = tableau.spanned_by(tableau.columns[column].keys())
@@ -169,6 +202,17 @@ class _Placer:
             if child in tableau.columns:
                 leaving = self._least_needed(tableau.columns[child].keys() - children)
                 tableau.exchange(entering=child, leaving=leaving)
+                self._displaced.append(leaving)
+
+    def _restore_displaced(self) -> None:
+        """Recent columns are the likeliest children of the next, so they return to the basis."""
+        tableau, age = self._tableau, self._placed.__getitem__
+        for column in sorted(set(self._displaced), key=age, reverse=True):
+            if column in tableau.columns:
+                oldest = min(tableau.columns[column], key=age)
+                if age(oldest) < age(column):
+                    tableau.exchange(entering=column, leaving=oldest)
+        self._displaced.clear()
 
     def _least_needed(self, members: set[int]) -> int:
         users, placed = self._tableau.users, self._placed
@@ -191,6 +235,7 @@ class _Placer:
             tableau.remove(unit)
             self._observed.append(column)
         self._placed[column] = len(self._placed)
+        self._restore_displaced()
         return Placement(column, row, coefficients, forced)
 
     def _solve(self, column: int, row: int | None, children: list[int]) -> Vector | None:

@@ -8,8 +8,9 @@ identifiable. Otherwise a search by definition (6) finds a sparsest one, which g
 ('identifiable', 2)
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
 from symlatent.algebra.combination import combination
@@ -21,6 +22,7 @@ from symlatent.identify.generating import invisible_placements, require_acyclic_
 from symlatent.identify.lemmas import placements
 from symlatent.identify.matrices import Covariances, MixingMatrix, from_json
 from symlatent.identify.report import NOISES, Report, Verdict
+from symlatent.identify.rivals import Rival
 from symlatent.identify.rounding import Rounding, doubtful_child
 from symlatent.identify.sparsest import sparsest_models
 from symlatent.identify.trace import Step, steps
@@ -31,6 +33,7 @@ from symlatent.weights import Rational, share_symbols
 
 # Rounding leaves nothing for a long search to find, so decimals get a short one first.
 _PATIENCE_WITH_DECIMALS = 20
+_MODELS_WITH_DECIMALS = 200
 _FIT = "for rounded or estimated values, use `symlatent fit` on the data"
 
 
@@ -162,7 +165,7 @@ class _Search:
         visible = assemble(self._observed, self._columns, placed) if self._invisible else whole
         report = decide(visible.model, budget)
         if report.verdict != "identifiable" and (sparser := self._sparser(visible, placed)):
-            whole = self._accept([self._clear_of_rounding(step) for step in sparser])
+            whole = self._accept(sparser)
         if whole.model is report.model and noise == report.noise:
             return report
         return decide(whole.model, budget, noise=noise)
@@ -181,21 +184,27 @@ class _Search:
     def _sparser(self, visible: Assembly, placed: list[Placement]) -> list[Placement] | None:
         """The placements of a sparsest model, or None if the given one is sparsest itself."""
         model, columns = visible.model, self._columns
-        rival = next(sparsest_models(model, self._budget))
-        if rival.model.edge_count == model.edge_count:
-            return None
         of_name = {model.names[variable]: column for column, variable in visible.variables.items()}
-        column_of = [of_name[rival.columns.get(name, (name,))[0]] for name in rival.model.names]
-        settled = {(s.column, s.row, frozenset(s.coefficients)) for s in placed if not s.forced}
-        sparser = []
-        for variable in rival.model.dag.sinks_first:
-            column, row = column_of[variable], variable if variable < len(model.observed) else None
-            children = {column_of[c]: columns[column_of[c]] for c in rival.model.effects[variable]}
-            coefficients = combination(columns[column], children, self._budget, ignoring=row)
-            assert coefficients is not None
-            forced = (column, row, frozenset(coefficients)) not in settled
-            sparser.append(Placement(column, row, coefficients, forced))
-        return sparser
+        known = {(step.column, step.row, frozenset(step.coefficients)): step for step in placed}
+
+        def placements_of(rival: Rival) -> Iterator[Placement]:
+            column_of = [of_name[rival.columns.get(name, (name,))[0]] for name in rival.model.names]
+            for variable in rival.model.dag.sinks_first:
+                self._budget.spend()
+                column = column_of[variable]
+                row = variable if variable < len(model.observed) else None
+                over = {column_of[c]: columns[column_of[c]] for c in rival.model.effects[variable]}
+                if (key := (column, row, frozenset(over))) not in known:
+                    coefficients = combination(columns[column], over, self._budget, ignoring=row)
+                    assert coefficients is not None
+                    known[key] = self._clear_of_rounding(Placement(column, row, coefficients, True))
+                yield known[key]
+
+        # An edge made by rounding may show in only some of the equally sparse models.
+        most = 1 if self._rounding is None else _MODELS_WITH_DECIMALS
+        rivals = list(islice(sparsest_models(model, self._budget), most))
+        first, *_ = [list(placements_of(rival)) for rival in rivals]
+        return first if rivals[0].model.edge_count < model.edge_count else None
 
     def _accept(self, placed: list[Placement]) -> Assembly:
         placed = placed + self._invisible
