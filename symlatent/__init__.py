@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from symlatent.claims.searching import search as search
     from symlatent.errors import InputError as InputError
     from symlatent.errors import SymlatentError as SymlatentError
+    from symlatent.formats.pictures import draw as draw
     from symlatent.formats.reading import read as read
     from symlatent.graph.families import graphs as graphs
     from symlatent.identify.equivalents import equivalents as equivalents
@@ -26,6 +27,7 @@ _HOMES = {
     "InputError": "errors",
     "Model": "model",
     "SymlatentError": "errors",
+    "draw": "formats.pictures",
     "equivalents": "identify.equivalents",
     "graphs": "graph.families",
     "locus": "identify.locus",

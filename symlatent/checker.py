@@ -26,7 +26,7 @@ from typing import Any
 ACCEPTED, REJECTED, UNREADABLE, INCOMPLETE = 0, 1, 2, 3
 NAME = r"[^\W\d][\w.]*"
 MAX_BYTES = 2**30
-STEPS = 5_000_000  # of arithmetic, beyond what is proportional to the certificate's length
+STEPS = 2_000_000  # of arithmetic, beyond what is proportional to the certificate's length
 
 Vector = dict[str, Any]
 Polynomial = dict[tuple[str, ...], Fraction]
@@ -285,33 +285,31 @@ def check_non_redundancy(model: Model) -> None:
 
 
 def variants(
-    start: Vector, most: int, rows: dict[str, Vector], at: dict[str, set[str]]
+    model: Model, name: str, most: int, rows: dict[str, Vector], at: dict[str, set[str]]
 ) -> set[frozenset[str]]:
-    """The supports, with at most `most` entries, of `start` plus combinations of `rows`.
+    """The supports, of at most `most` entries, of one row plus combinations of other latents' rows.
 
     Every minimal one is found: it lacks a first entry of the current vector, which we cancel with
     one of the rows that `at` lists for that entry. The entries before it are kept.
     """
     found = set()
-    stack: list[tuple[Vector, set[str], dict[str, Vector]]] = [(start, set(), {})]
+    stack: list[tuple[Vector, set[str], dict[str, Vector]]] = [(rows[name], set(), {name: {}})]
     while stack:
         vector, kept, changed = stack.pop()
         Work.spend(len(vector) * (1 + len(changed)) // 4)
         if len(vector) <= most:
             found.add(frozenset(vector))
-        able = {
-            entry: [r for r in sorted({*changed, *at[entry]}) if entry in changed.get(r, rows[r])]
-            for entry in vector
-            if entry not in kept
-        }
-        for entry in sorted(able, key=lambda name: len(able[name])):
+        able = {}
+        for entry in vector.keys() - kept:
+            near = sorted(row for row in {*changed, *at[entry]} if row in model.latent)
+            able[entry] = {r: v for r in near if entry in (v := changed.get(r, rows[r]))}
+        for entry in sorted(able, key=lambda entry: (bool(able[entry]), -model.turn[entry])):
             if able[entry] and len(kept) <= most:
-                touching = [changed.get(row, rows[row]) for row in able[entry]]
-                scale = -1 * inverse(touching[0][entry])
-                cleared = [add(dict(v), scale * v[entry], touching[0]) for v in (vector, *touching)]
-                stack.append(
-                    (cleared[0], set(kept), {**changed, **dict(zip(able[entry], cleared[1:]))})
-                )
+                pivot = min(able[entry].values(), key=len)
+                scale = -1 * inverse(pivot[entry])
+                touching = (vector, *able[entry].values())
+                first, *rest = [add(dict(v), scale * v[entry], pivot) for v in touching]
+                stack.append((first, set(kept), changed | dict(zip(able[entry], rest))))
             kept.add(entry)
     return found
 
@@ -324,21 +322,25 @@ def check_no_rival(model: Model) -> None:
     only sparsest such vector, there is no rival. Otherwise every affordable selection is tried.
     """
     rows = {name: model.equation(name) for name in model.children}
-    at = {name: {r for r in (name, *model.parents[name]) if r in model.latent} for name in rows}
+    at = {name: {name, *model.parents[name]} for name in rows}
+    # A latent's equation has three entries or more, so one that shares a single entry with the
+    # others adds more than it cancels. Nor can it lose one, unless the rest have a sparser vector.
+    shared = {name: sum(len(at[entry]) > 1 for entry in row) for name, row in rows.items()}
+    loose = [name for name in rows if shared[name] <= 1]
+    for name in loose:
+        for entry in rows[name]:
+            at[entry].remove(name)
+            for last in at[entry] if len(at[entry]) == 1 else ():
+                shared[last] -= 1
+                loose += [last] * (shared[last] == 1)
 
     def options(name: str, most: int) -> set[frozenset[str]]:
-        own = [entry for entry in rows[name] if name in at[entry]]
-        for entry in own:
-            at[entry].remove(name)
-        found = variants(rows[name], most, rows, at)
-        for entry in own:
-            at[entry].add(name)
-        return found
+        return variants(model, name, most, rows, at)
 
-    sparse = {name: options(name, len(rows[name])) for name in rows}
-    if all(len(found) == 1 for found in sparse.values()):
+    if all(len(options(name, len(rows[name]))) == 1 for name in rows if shared[name] > 1):
         return
-    least = {name: min(map(len, found)) for name, found in sparse.items()}
+    at.update({name: {name, *model.parents[name]} for name in rows})
+    least = {name: min(map(len, options(name, len(rows[name])))) for name in rows}
     slack = sum(len(rows[name]) - least[name] for name in rows)
     choices = [(name, sorted(options(name, least[name] + slack), key=sorted)) for name in rows]
     present = Counter(frozenset(row) for row in rows.values())
@@ -383,7 +385,8 @@ def check_identifiable(model: Model, evidence: dict[str, Any]) -> Iterator[str]:
         raise Incomplete(
             f"that these weights are faithful enough to leave no rival: {error}"
         ) from None
-    yield "relies on: definition (6), by a recomputed search that needs no faithfulness"
+    yield "checked: these weights cancel nowhere that would leave a rival, by exhaustive search"
+    yield "relies on: definition (6) alone; that search stands in for Theorem 3's faithfulness"
 
 
 # ---- Evidence for "not identifiable".
@@ -488,8 +491,9 @@ def check(certificate: dict[str, Any]) -> Iterator[str]:
         yield "  for generic values of its symbols and free weights"
     for key in ("observed", "latent", "edges"):
         items = claimed[key]
-        shown = json.dumps(items[:200], ensure_ascii=False)
-        yield f"  {key} ({len(items)}): {shown}{' ...' * (len(items) > 200)}"
+        yield f"  {key} ({len(items)}{', the first 200' * (len(items) > 200)}):"
+        for start in range(0, min(len(items), 200), step := 4 if key == "edges" else 10):
+            yield f"    {json.dumps(items[start : start + step], ensure_ascii=False)[1:-1]}"
     if verdict == "identifiable":
         yield from check_identifiable(model, certificate["evidence"])
     else:
@@ -502,17 +506,8 @@ def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return data
 
 
-def examine(path: str) -> tuple[int, str, list[str]]:
-    """The exit code, conclusion and findings for one file, or for standard input as `-`."""
-    try:
-        with open(0 if path == "-" else path, encoding="utf-8-sig", closefd=path != "-") as stream:
-            text = stream.read(MAX_BYTES)
-    except (OSError, ValueError) as error:
-        return UNREADABLE, f"cannot read the file: {error}", []
-    return examine_text(text)
-
-
 def examine_text(text: str) -> tuple[int, str, list[str]]:
+    """The exit code, the conclusion and the findings for one certificate."""
     try:
         certificate = json.loads(text, object_pairs_hook=unique_keys)
     except (ValueError, RecursionError) as error:
@@ -564,7 +559,11 @@ def main(paths: list[str]) -> int:
         return UNREADABLE
     codes = set()
     for path in paths:
-        code, conclusion, findings = examine(path)
+        try:
+            with open(path, encoding="utf-8-sig") as stream:
+                code, conclusion, findings = examine_text(stream.read(MAX_BYTES))
+        except (OSError, UnicodeError) as error:
+            code, conclusion, findings = UNREADABLE, f"cannot read the file: {error}", []
         print(described(path, code, conclusion, findings).encode(errors="replace").decode())
         codes.add(code)
     return next((code for code in (UNREADABLE, REJECTED, INCOMPLETE) if code in codes), ACCEPTED)

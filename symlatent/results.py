@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
+NO_BREAK = "\N{NO-BREAK SPACE}"
+"""A space at which `paragraph` does not end a line."""
+
 
 class Displayable:
     """Shows in a notebook as its text, with a picture where there is one."""
@@ -48,7 +51,8 @@ def paragraph(text: str, title: str | None = None) -> str:
     margin = " " * (len(first) + 2 * text.startswith(("- ", "  ")))
     width = 100 - len(margin)
     lines = []
+    text = text.replace(" -> ", f"{NO_BREAK}->{NO_BREAK}")
     while len(text) > width and (end := text.rfind(" ", 20, width + 1)) > 0:
         lines.append(text[:end])
         text = text[end + 1 :]
-    return first + f"\n{margin}".join([*lines, text])
+    return first + f"\n{margin}".join([*lines, text]).replace(NO_BREAK, " ")

@@ -5,6 +5,7 @@ same mixing columns consists of one such vector for each row, so these vectors a
 can be made of.
 """
 
+from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 
 from symlatent.algebra.sparse import Vector, add_multiple
@@ -16,10 +17,17 @@ Found = dict[frozenset[int], Vector]
 
 
 class Circuits:
-    """Searches among `rows`, of which those from `first_kernel_row` on may be added to others."""
+    """Searches among `rows`, of which those from `first_kernel_row` on may be added to others.
 
-    def __init__(self, rows: Sequence[Vector], first_kernel_row: int, budget: Budget) -> None:
-        self._rows, self._first_kernel_row, self._budget = rows, first_kernel_row, budget
+    `height` orders the columns, sinks first. Cancelling low columns first soon reaches those that
+    no row can cancel, which ends a branch.
+    """
+
+    def __init__(
+        self, rows: Sequence[Vector], first_kernel_row: int, height: Sequence[int], budget: Budget
+    ) -> None:
+        self._rows, self._first_kernel_row = rows, first_kernel_row
+        self._height, self._budget = height, budget
         self._kernel_rows_at: list[dict[int, None]] = [{} for _ in rows]
         for index in range(first_kernel_row, len(rows)):
             for column in rows[index]:
@@ -28,38 +36,50 @@ class Circuits:
             sum(len(self._kernel_rows_at[column]) == 1 for column in row) for row in rows
         ]
 
-    def sparsest(self, settled: Container[int]) -> Iterator[tuple[int, Found]]:
-        """For each row that is not `settled`, all of its sparsest vectors. Uses up the search.
+    def sparsest(self, settled: Container[int], *, distinct: bool) -> Iterator[tuple[int, Found]]:
+        """All the sparsest vectors of each row that might have any but itself. Uses up the search.
 
-        A kernel row with more columns to itself than shared with the rows still to be searched
-        only ever adds entries. Such rows are retired first, and a tree retires altogether.
+        A kernel row with more columns to itself than it shares only ever adds entries, so it is
+        retired as soon as it has been searched. If the mixing columns are `distinct` (none zero, no
+        two proportional), every kernel vector has three entries or more. Then a row that shares
+        only one column can neither gain nor help, and trees need no search at all.
         """
         rows, first = self._rows, self._first_kernel_row
+        shared = {i: 0 for i in range(len(rows)) if i >= first or i not in settled}
         users: list[set[int]] = [set() for _ in rows]
-        waiting = [index for index in range(first) if index not in settled]
-        for index in (*waiting, *range(first, len(rows))):
+        for index in shared:
             for column in rows[index]:
                 users[column].add(index)
-        margin = {
-            index: 2 * sum(len(users[column]) == 1 for column in rows[index]) - len(rows[index])
-            for index in range(first, len(rows))
-        }
-        ready = [index for index in margin if margin[index] > 0]
-        while ready or waiting:
-            index = ready.pop() if ready else waiting.pop()
-            if index not in settled:
+        for index in shared:
+            shared[index] = sum(len(users[column]) > 1 for column in rows[index])
+
+        def urgency(index: int) -> int:
+            if distinct and shared[index] <= 1:
+                return 0
+            return 2 if index < first else 1 if 2 * shared[index] < len(rows[index]) else 3
+
+        queues: list[list[int]] = [[], [], [], []]
+        for index in shared:
+            queues[urgency(index)].append(index)
+        while queue := queues[0] or queues[1] or queues[2] or queues[3]:
+            if (index := queue.pop()) not in shared:
+                continue
+            if queue is not queues[0] and index not in settled:
                 yield index, self.within(index, len(rows[index]), only_sparsest=True)
-            margin.pop(index, None)
+            if queue is queues[3]:  # it stays, for the others that cannot be retired
+                continue
+            del shared[index]
             for column in rows[index]:
-                self._kernel_rows_at[column].pop(index, None)
+                if index >= first:
+                    del (others := self._kernel_rows_at[column])[index]
+                    if len(others) == 1:
+                        self._own_columns[next(iter(others))] += 1
                 users[column].remove(index)
-                if len(users[column]) == 1 and (last := min(users[column])) in margin:
-                    margin[last] += 2
-                    if margin[last] in (1, 2):
-                        ready.append(last)
-        for index in margin:
-            if index not in settled:
-                yield index, self.within(index, len(rows[index]), only_sparsest=True)
+                if len(users[column]) == 1:
+                    before = urgency(last := min(users[column]))
+                    shared[last] -= 1
+                    if urgency(last) != before:
+                        queues[urgency(last)].append(last)
 
     def within(self, index: int, most: int, *, only_sparsest: bool = False) -> Found:
         """Every vector of minimal support for this row with at most `most` entries, at least.
@@ -71,6 +91,9 @@ class Circuits:
         start = self._rows[index]
         # A row with this many columns that no other kernel row has cannot fit.
         too_many = most + len(start) + 1
+        covered = Counter(
+            row for column in start if len(at := self._kernel_rows_at[column]) == 1 for row in at
+        )
         branches: list[Iterator[tuple[Vector, set[int], dict[int, Vector]]]] = []
 
         def branch(
@@ -86,12 +109,20 @@ class Circuits:
                         if row not in reduced and row != index and self._own_columns[row] < too_many
                     ]
                     if able:
-                        options.append((len(able), column, able))
+                        options.append((self._height[column], column, able))
                     else:
                         kept.add(column)
-            self._budget.spend(5 + len(vector) * (2 + len(reduced) // 8))
+            self._budget.spend(5 + len(vector) * (2 + len(reduced) // 4))
+            # An entry stays, or else a row that cancels it brings in the columns it has to itself.
+            least = len(kept)
+            charged: dict[int, int] = dict(covered)
+            for _, _, able in sorted(options, key=lambda option: len(option[2])):
+                if all(charged.get(row, 0) < self._own_columns[row] for row in able):
+                    least += 1
+                    for row in able:
+                        charged[row] = charged.get(row, 0) + 1
             for _, column, able in sorted(options):
-                if len(kept) > most:
+                if max(least, len(kept)) > most:
                     return
                 yield self._cancel(vector, column, able, kept, reduced)
                 kept.add(column)

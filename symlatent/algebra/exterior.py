@@ -8,11 +8,12 @@ not the number of minors. A term that cancels stays, with coefficient 0, which t
 vanishes from one that has no terms at all.
 """
 
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from heapq import heapify, heappop, heappush
 from typing import Any
 
+from symlatent.algebra.pendant import Core
 from symlatent.budget import Budget
 
 Multivector = tuple[tuple[int, ...], tuple[Any, ...]]
@@ -88,6 +89,7 @@ class Elimination:
         return {bool(values[0]): choice for (_, values), choice in result.items()}
 
     def _product(self, left: Factor, right: Factor) -> Factor:
+        self._budget.spend(6 * len(left) * len(right))  # in advance, so a hopeless one never starts
         product: Factor = {}
         # Many multivectors share their masks, so which terms meet, and their signs, are reused.
         plans: dict[object, tuple[tuple[int, ...], list[tuple[int, int, int, int]]]] = {}
@@ -104,11 +106,11 @@ class Elimination:
                         values[place] += -(a[i] * b[j]) if odd else a[i] * b[j]
                     cost = left_choice.cost + right_choice.cost
                     self._keep(product, masks, values, Choice(cost, (left_choice, right_choice)))
-                    steps += 8 + len(meetings) // 2
+                    steps += 2 + len(meetings) // 2
                     if steps > 1000:
                         self._budget.spend(steps)
                         steps = 0
-            self._budget.spend(steps + len(right) // 2)
+            self._budget.spend(steps)
         return product
 
     def _eliminate(self, factor: Factor, generator: int, bit: int) -> Factor:
@@ -164,7 +166,7 @@ class Elimination:
 
 
 def vanishing_minor(
-    rows: Sequence[Mapping[int, int]], prime: int, budget: Budget, *, costly: Container[int] = ()
+    rows: Sequence[Mapping[int, int]], prime: int, budget: Budget, *, costly: Iterable[int] = ()
 ) -> set[int] | None:
     """The columns of a maximal minor that has terms and yet is zero modulo the prime, if any."""
 
@@ -180,8 +182,9 @@ def vanishing_minor(
                 break
         return tuple([value * lead % prime for value in values]), None
 
-    vanishing = Elimination(normalise, budget, costly=costly).minors(rows, 1).get(False)
-    return None if vanishing is None else vanishing.columns()
+    core = Core(rows, costly=costly)
+    vanishing = Elimination(normalise, budget, costly=core.costly).minors(core.rows, 1).get(False)
+    return None if vanishing is None else core.completed(vanishing.columns())
 
 
 def _meetings(
@@ -209,9 +212,9 @@ def _plan(rows: Sequence[Mapping[int, Any]], budget: Budget) -> tuple[list[int],
 
     Generators that never meet share a bit, which keeps the masks as short as the treewidth.
     """
+    budget.spend(10 * sum(map(len, rows)))
     neighbours: dict[int, set[int]] = {~index: set(row) for index, row in enumerate(rows)}
     for index, row in enumerate(rows):
-        budget.spend(len(row))
         for column in row:
             neighbours.setdefault(column, set()).add(~index)
     queue = [(len(near), generator) for generator, near in neighbours.items()]
@@ -222,7 +225,7 @@ def _plan(rows: Sequence[Mapping[int, Any]], budget: Budget) -> tuple[list[int],
         if generator in later or degree != len(neighbours[generator]):
             continue
         near = later[generator] = neighbours[generator]
-        budget.spend(3 + degree * (2 + degree // 8))
+        budget.spend(degree * degree // 8)
         for other in near:
             around = neighbours[other]
             around |= near

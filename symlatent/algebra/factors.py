@@ -1,9 +1,10 @@
 """The irreducible polynomials that divide the maximal minors of a matrix of weights."""
 
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import reduce
 
 from symlatent.algebra.exterior import Elimination
+from symlatent.algebra.pendant import Core
 from symlatent.algebra.sparse import scaled
 from symlatent.budget import Budget, OutOfStepsError
 from symlatent.weights import ONE, ZERO, Rational, Symbolic, Weight, size
@@ -14,7 +15,7 @@ _MAX_FACTORED_TERMS = 50_000
 
 
 def minor_factors(
-    rows: Sequence[Mapping[int, Weight]], budget: Budget, *, costly: Container[int]
+    rows: Sequence[Mapping[int, Weight]], budget: Budget, *, costly: Iterable[int]
 ) -> dict[Weight, set[int]]:
     """Each factor, with the columns of a minor that it divides and that has fewest `costly` ones.
 
@@ -35,8 +36,9 @@ def minor_factors(
             values = [ONE if value is divisor else value / divisor for value in values]
         return tuple(values), common if isinstance(common, Symbolic) else None
 
-    elimination = Elimination(normalise, budget, costly=costly, keep_history=True)
-    finals = elimination.minors([_polynomial_row(row) for row in rows], ONE)
+    core = Core(rows, costly=costly)
+    elimination = Elimination(normalise, budget, costly=core.costly, keep_history=True)
+    finals = elimination.minors([_polynomial_row(row) for row in core.rows], ONE)
     known: dict[Weight, list[Weight]] = {}
     best: dict[Weight, tuple[int, Callable[[], set[int]]]] = {}
     for content, cost, columns in elimination.factors_taken_out(finals[True]):
@@ -52,8 +54,8 @@ def minor_factors(
     found = {}
     for factor, (_, columns) in best.items():
         budget.spend(len(rows))
-        found[factor] = columns()
-    return found | ({ZERO: finals[False].columns()} if False in finals else {})
+        found[factor] = core.completed(columns())
+    return found | ({ZERO: core.completed(finals[False].columns())} if False in finals else {})
 
 
 def irreducible_factors(weight: Weight) -> list[Weight]:

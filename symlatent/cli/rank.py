@@ -12,13 +12,21 @@ from symlatent.cli.status import Status
 from symlatent.formats.reading import ReadOptions
 from symlatent.identify.rank import rank
 
-_names = partial(click.option, required=True, multiple=True, callback=options.name_list)
+_names = partial(click.option, multiple=True, callback=options.name_list)
 
 
 @click.command("rank")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
-@_names("--from", "sources", metavar="A,B", help="The sources, whose noise is the columns.")
-@_names("--to", "targets", metavar="X,Y", help="The targets, which are the rows.")
+@_names(
+    "--from",
+    "sources",
+    required=True,
+    metavar="A,B",
+    help="The sources, whose noise is the columns.",
+)
+@_names(
+    "--to", "targets", metavar="X,Y", help="The targets, which are the rows.  [default: observed]"
+)
 @reading_options
 @options.time_limit(LISTING_TIME_LIMIT)
 @options.jobs
@@ -38,5 +46,5 @@ def command(
     Example:
       symlatent rank cases/four-by-three.json --from L1,L2,L3 --to X1,X2,X3,X4
     """
-    compute = partial(rank, sources=sources, targets=targets, time_limit=time_limit)
+    compute = partial(rank, sources=sources, targets=targets or None, time_limit=time_limit)
     return report_on_models(compute, files, reading, jobs=jobs, as_json=as_json)

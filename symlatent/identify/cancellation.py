@@ -1,21 +1,22 @@
 """The verdict when both graphical conditions hold, but given or tied weights may cancel.
 
-Two methods take turns with growing shares of work, since each is quick where the other is not.
-The search for a rival suits few children; the test of weak faithfulness suits small treewidth.
+The search for a rival takes turns with two tests of weak faithfulness, with growing shares of work,
+since each is quick on models where the others are not.
 """
 
 from contextlib import suppress
 from dataclasses import replace
 
 from symlatent.budget import Budget, OutOfBudgetError, OutOfStepsError
-from symlatent.identify.faithfulness import weakly_faithful
 from symlatent.identify.invisible import find_invisible
 from symlatent.identify.report import Report
 from symlatent.identify.rivals import rearranged, without
 from symlatent.identify.sparsest import find_sparsest
+from symlatent.identify.weak_faithfulness import faithful_on_small_sets, weakly_faithful
 from symlatent.results import counted
 
 _MAX_STEPS = 10**12
+_WEAKLY = "Both graphical conditions hold, and so does all the faithfulness that Theorem 3 needs."
 
 
 def despite_cancellation(report: Report, budget: Budget) -> Report:
@@ -42,19 +43,19 @@ def _decided(report: Report, budget: Budget) -> Report:
             basis="invisible-latent",
             agreement=without(model.with_weights(valued(model)), invisible, budget),
         )
-    steps = 100_000 + 100 * model.edge_count
-    while steps < _MAX_STEPS:
+    steps = 50_000 + 100 * model.edge_count
+    tests = [faithful_on_small_sets, weakly_faithful]
+    while tests and steps < _MAX_STEPS:
         with suppress(OutOfStepsError):
             return _by_definition(report, budget.limited(steps=steps))
-        with suppress(OutOfStepsError):
-            if not weakly_faithful(model, budget.limited(steps=steps)):
-                break
-            reason = (
-                "Both graphical conditions hold, and so does the part of bottleneck faithfulness "
-                "that Theorem 3 needs."
-            )
-            return replace(report, reason=reason, basis="theorem-3-weak")
-        steps *= 4
+        for test in tests[:]:
+            # The hashing knows its cost in advance, so it is offered more and wastes none.
+            share = budget.limited(steps=steps * (20 if test is faithful_on_small_sets else 1))
+            with suppress(OutOfStepsError):
+                if test(model, share):
+                    return replace(report, reason=_WEAKLY, basis="theorem-3-weak")
+                tests.remove(test)
+        steps *= 3
     return _by_definition(report, budget)
 
 

@@ -28,7 +28,7 @@ from symlatent.weights import ONE, Rational, Weight, spelled, to_public
 
 _MOST_MODELS = 10_000
 _MOST_EDGES_LISTED = 500_000
-_MOST_MODELS_SHOWN = 20
+_MOST_LINES = 40
 _Shared = dict[tuple[str, str], "Weight | None"]
 
 
@@ -86,14 +86,6 @@ class Equivalents(Result):
                 "what is shared below holds in those too.",
                 "Hidden",
             )
-        shown = zip(self.models[:_MOST_MODELS_SHOWN], self.relations)
-        for number, (model, relation) in enumerate(shown, 1):
-            yield paragraph(relation, f"Model {number}")
-            yield from (paragraph(line, "") for line in differences(self.given, model))
-        if not self.complete or len(self.models) > _MOST_MODELS_SHOWN:
-            yield paragraph(
-                f"--json lists {'them all' if self.complete else len(self.models)}.", ""
-            )
         if len(self.parts) > 1:
             choices = [f"{options} for {listing(names, 4)}" for names, options in self.parts[:12]]
             more = "; ..." if len(self.parts) > 12 else "."
@@ -105,6 +97,25 @@ class Equivalents(Result):
             yield paragraph(f"In all of them, with differing weights: {listing(loose, 40)}.", "")
         if self.given.latent:
             yield paragraph("A weight into or out of a latent is known only up to its scale.", "")
+        yield from self._models_as_text()
+
+    def _models_as_text(self) -> Iterator[str]:
+        lines: list[str] = []
+        shown = 0
+        for shown, (model, relation) in enumerate(zip(self.models, self.relations), 1):
+            lines.append(paragraph(relation, f"Model {shown}"))
+            lines += [paragraph(line, "") for line in differences(self.given, model)]
+            if len(lines) > _MOST_LINES:
+                break
+        yield from lines
+        if shown != self.count:
+            listed = "them all" if self.complete else f"{len(self.models):,}; see --max-models"
+            yield paragraph(f"Only {shown} are shown here. --json lists {listed}.", "More")
+        for cause, effect, weight in self.given.edges:
+            if (name := brief(weight)).startswith("w_") and name.isidentifier():
+                legend = f"{name} is the given model's weight of {arrow(cause, effect)}, and so on."
+                yield paragraph(legend, "Symbols")
+                break
 
 
 def equivalents(

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from symlatent.budget import UNLIMITED
 from symlatent.identify.report import MAX_VIOLATIONS, Bottleneck, Redundancy, Report
 from symlatent.model import Model
-from symlatent.results import arrow, counted, listing, paragraph, shown
+from symlatent.results import NO_BREAK, arrow, counted, listing, paragraph, shown
 from symlatent.weights import spelled
 
 _MOST_SHOWN = 5
@@ -52,7 +53,11 @@ def summary(model: Model) -> str:
             f"{model.edge_count - model.free_count:,} given weights, {model.free_count:,} free"
         )
         weights += f", and the symbols {listing(model.symbols, 6)}" if model.symbols else ""
-    generic = "" if model.is_numeric else " The answer is for all but exceptional values."
+    generic = (
+        ""
+        if model.is_numeric or not model.latent
+        else " The verdict is for almost all values of the unknown weights."
+    )
     latents = f" ({listing(model.latent)})" if model.latent else ""
     return (
         f"{shown(model.name) + ': ' if model.name else ''}{len(model.observed):,} observed "
@@ -119,24 +124,32 @@ def _rival(report: Report) -> Iterator[str]:
     if (rival := report.agreement) is None:
         return
     original, model = rival.original, rival.model
+    if original.is_numeric and not report.model.is_numeric:
+        examples = [f"{arrow(c, e)} = {brief(w)}" for c, e, w in original.edges[:13]]
+        chosen = ", ".join(example.replace(" ", NO_BREAK) for example in examples)
+        yield (
+            "Every choice of weights has a rival. Take, for example, "
+            f"{chosen if len(examples) < 13 else 'small primes (--json lists them all)'}."
+        )
     yield (
-        f"This model with {counted(model.edge_count, 'edge')}, against your "
-        f"{original.edge_count:,}, gives exactly the same data. Compared with yours, it"
+        f"Another model with {counted(model.edge_count, 'edge')}, against your "
+        f"{original.edge_count:,}, gives exactly the same data. It"
     )
     if rival.dropped:
         yield f"  has no   {shown(original.names[rival.dropped.latent])}"
     yield from differences(original, model)
-    traded = [name for name, (source, _) in rival.columns.items() if source != name]
-    if traded:
-        yield f"In it {listing(traded)} trade their noise terms."
-    if original.is_numeric and not report.model.is_numeric:
-        edges = [f"{arrow(c, e)} = {brief(weight)}" for c, e, weight in original.edges[:13]]
-        yield (
-            "Every choice of weights has such a rival. This one is for "
-            + (", ".join(edges) if len(edges) < 13 else "the example weights that --json lists")
-            + "."
-        )
+    if traded := [name for name, (source, _) in rival.columns.items() if source != name]:
+        yield f"In it, the noise terms of {listing(sorted(traded))} change places."
 
 
 def _repair(report: Report) -> Iterator[str]:
-    return iter(())
+    if not (report.bottleneck or report.redundancy):
+        return
+    from symlatent.identify.repair import smallest_repair
+
+    repair = smallest_repair(report.model, UNLIMITED.limited(steps=_REPAIR_STEPS))
+    yield (
+        f"{'' if repair.minimum else 'At most '}{counted(len(repair.added), 'more indicator')} "
+        f"(on {listing([*repair.counts], 3)}) would make the graph identifiable: "
+        "see `symlatent repair`."
+    )

@@ -42,7 +42,7 @@ class Faithfulness(Result):
         if self.status != "fails":
             return f"{self.status} ({self.method})"
         return (
-            f"fails: the effects of {listing(self.sources)} on {listing(self.targets)} cancel to "
+            f"fails, as the effects of {listing(self.sources)} on {listing(self.targets)} cancel to "
             f"rank {self.rank}, where the graph allows {self.cut}"
         )
 
@@ -57,38 +57,6 @@ def faithfulness(model: Model, budget: Budget) -> Faithfulness:
     if len(model.names) <= _MAX_LITERAL_VARIABLES:
         return _literally(model)
     return Faithfulness("holds", "by theorem: with free weights no two path systems can cancel")
-
-
-def weakly_faithful(model: Model, budget: Budget) -> bool:
-    """Whether Condition 3 is shown for K = X and each K = X - {x}, all that Theorem 3 needs.
-
-    These minors use the latents' equations and at most one other, and factor over the connected
-    parts of the latents' equations.
-    """
-    from symlatent.algebra.exterior import vanishing_minor
-    from symlatent.algebra.modular import reductions
-    from symlatent.graph.components import strong_components
-
-    dag = model.dag
-    weights, prime = next(reductions(model))
-    rows, _ = extended_equations(model, weights, 1)
-
-    def neighbours(variable: int) -> list[int]:
-        above = [parent for parent in dag.parents[variable] if not dag.is_observed[parent]]
-        return above if dag.is_observed[variable] else [*above, *dag.children[variable]]
-
-    for part in strong_components(dag.latents, neighbours):
-        own = [rows[variable] for variable in part if not dag.is_observed[variable]]
-        pieces: dict[int, dict[int, int]] = {}
-        for column in part:
-            for row in (column, *dag.parents[column]):
-                if dag.is_observed[row]:
-                    pieces.setdefault(row, {})[column] = rows[row][column]
-        # A single entry only multiplies a minor of the latents' rows.
-        for extra in ([], *([piece] for piece in pieces.values() if len(piece) > 1)):
-            if vanishing_minor(own + extra, prime, budget) is not None:
-                return False
-    return True
 
 
 def extended_equations(
@@ -122,7 +90,6 @@ def _by_elimination(model: Model, budget: Budget) -> Faithfulness:
     from symlatent.algebra.exterior import vanishing_minor
     from symlatent.algebra.modular import reductions
 
-    budget.spend(20 * (len(model.names) + model.edge_count))  # so that a hopeless run never starts
     images = reductions(model)
     while True:
         weights, prime = next(images)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from symlatent.algebra.modular import reductions
 from symlatent.algebra.paths import mix
+from symlatent.algebra.projections import directions, projection
 from symlatent.algebra.sparse import scaled
 from symlatent.budget import Budget
 from symlatent.model import Model
@@ -29,45 +30,23 @@ def find_invisible(model: Model, budget: Budget) -> Invisible | None:
     Two random projections of each column, modulo a prime, tell most columns apart for certain in
     linear time. A pair that they cannot tell apart is compared exactly.
     """
-    dag, random = model.dag, Random(0)
+    dag, order, random = model.dag, model.dag.sinks_first, Random(0)
     images = reductions(model)
     while True:
         weights, prime = next(images)
-        first, second = [0] * len(dag), [0] * len(dag)
-        for variable in dag.sinks_first:
-            a = b = 0
-            if dag.is_observed[variable]:
-                a, b = random.getrandbits(60), random.getrandbits(60)
-            for child, weight in weights[variable].items():
-                a += weight * first[child]
-                b += weight * second[child]
-            first[variable], second[variable] = a % prime, b % prime
         budget.spend(5 * (len(dag) + model.edge_count))
-        suspects = _first_suspects(dag.sinks_first, first, second, prime)
-        if suspects is None:
+        rows = [projection(dag, weights, prime, random) for _ in range(2)]
+        first, second = ([row[variable] for variable in order] for row in rows)
+        pairs = [
+            (places[0], None) if ratio < 0 else (places[1], order[places[0]])
+            for ratio, places in directions(first, second, prime).items()
+            if ratio < 0 or len(places) > 1
+        ]
+        if not pairs:
             return None
-        if invisible := _confirmed(model, *suspects, budget):
+        upper, lower = min(pairs, key=lambda pair: pair[0])
+        if invisible := _confirmed(model, order[upper], lower, budget):
             return invisible
-
-
-def _first_suspects(
-    order: list[int], first: list[int], second: list[int], prime: int
-) -> tuple[int, int | None] | None:
-    # The ratios second / first all get one denominator, the product of every non-zero `first`.
-    after = [1]
-    for variable in reversed(order):
-        after.append(after[-1] * (first[variable] or 1) % prime)
-    after.pop()
-    before = 1
-    owners: dict[int, int] = {}
-    for variable in order:
-        if not first[variable]:
-            return variable, None
-        ratio = second[variable] * before * after.pop() % prime
-        if owners.setdefault(ratio, variable) != variable:
-            return variable, owners[ratio]
-        before = before * first[variable] % prime
-    return None
 
 
 def _confirmed(model: Model, upper: int, lower: int | None, budget: Budget) -> Invisible | None:

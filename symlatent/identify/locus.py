@@ -56,14 +56,14 @@ class Factor(Result):
         return to_sympy(parse_weight(self.polynomial))
 
     def __str__(self) -> str:
-        pair = f"from {listing(self.sources)} to {listing(self.targets)}"
+        pair = f"the effects of {listing(self.sources)} on {listing(self.targets)}"
         if not self.polynomial:
-            return f"0\n    {pair}, the effects cancel for every value of the symbols"
+            return f"0\n    {pair} cancel for every value of the symbols"
         if self.value is None or self.relative is None:
-            return f"{self.polynomial}\n    {pair}"
+            return f"{self.polynomial}\n    is 0 where {pair} cancel"
         near = f"{_rounded(100 * self.relative, 2)}% of its terms' size"
         here = f"{_rounded(self.value, 6)}, {near}" if self.value else "exactly 0"
-        return f"{self.polynomial}\n    {pair}; here {here}"
+        return f"{self.polynomial}\n    is 0 where {pair} cancel; here it is {here}"
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class Locus(Result):
     def __str__(self) -> str:
         if not self.factors:
             return "no polynomial; all non-zero weights on these edges are bottleneck faithful"
-        lines = [f"faithfulness fails where one of {counted(len(self.factors), 'polynomial')} is 0"]
+        lines = [f"{counted(len(self.factors), 'polynomial')}; faithfulness fails where any is 0"]
         lines += [f"  {factor}" for factor in self.factors]
         for place, (name, edge) in enumerate(self.edge_of.items()):
             if not place or name != "_".join(("w", *edge)):

@@ -68,11 +68,15 @@ class Rank(Result):
 def rank(
     model: Model,
     sources: Iterable[str],
-    targets: Iterable[str],
+    targets: Iterable[str] | None = None,
     *,
     time_limit: float | None = LISTING_TIME_LIMIT,
 ) -> Rank:
-    """The exact rank of the total effects of `sources` on `targets`, and a minimum cut."""
+    """The exact rank of the total effects of `sources` on `targets`, and a minimum cut.
+
+    The targets are all the observed variables unless given.
+    """
+    targets = model.observed if targets is None else targets
     budget = Budget(time_limit)
     starts, ends = _places(model, sources, "source"), _places(model, targets, "target")
     columns = total_effects(model, starts, ends, budget)

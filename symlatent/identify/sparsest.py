@@ -54,11 +54,13 @@ def find_sparsest(model: Model, budget: Budget, *, until_rival: bool = False) ->
     weights = valued(model)
     start = [Placement(variable, equation(weights, variable)) for variable in range(len(weights))]
     observed_count = len(model.observed)
-    settled = _settled(model, budget)
+    settled, height = _settled(model, budget), model.dag.height
+    distinct = find_invisible(model, budget) is None
     current = start
     while True:
         rows = [placement.equation for placement in current]
-        vectors = dict(Circuits(rows, observed_count, budget).sparsest(settled))
+        search = Circuits(rows, observed_count, height, budget)
+        vectors = dict(search.sparsest(settled, distinct=distinct))
         parts = _cheapest_parts(current, vectors, observed_count, budget)
         if until_rival and parts:
             break
@@ -69,7 +71,7 @@ def find_sparsest(model: Model, budget: Budget, *, until_rival: bool = False) ->
         # A sparser vector that would close a cycle leaves room for denser ones elsewhere.
         least = [len(next(iter(vectors.get(v) or [row]))) for v, row in enumerate(rows)]
         if slack := _entries(current) - sum(least):
-            search = Circuits(rows, observed_count, budget)
+            search = Circuits(rows, observed_count, height, budget)
             vectors = {v: search.within(v, fewest + slack) for v, fewest in enumerate(least)}
             parts = _cheapest_parts(current, vectors, observed_count, budget)
         break
@@ -87,9 +89,7 @@ def _settled(model: Model, budget: Budget) -> Container[int]:
             budget.spend()
             loose.add(variable)
         return set(range(len(dag))) - loose
-    if find_invisible(model, budget):
-        return ()
-    return {variable for variable, children in enumerate(dag.children) if not children}
+    return ()
 
 
 def _entries(placements: Sequence[Placement]) -> int:

@@ -1,0 +1,101 @@
+"""Model files of many shapes and any size, as JSON data, for the benchmarks."""
+
+import json
+from pathlib import Path
+from random import Random
+
+from symlatent import Model
+from symlatent.graph.conditions import satisfies_conditions
+
+NETWORKS = Path(__file__).parents[2] / "shared" / "corpus" / "networks"
+
+
+def described(edges, latent):
+    return {"latent": list(latent), "edges": [list(edge) for edge in edges]}
+
+
+def with_weights(data, draw):
+    return data | {"edges": [[cause, effect, draw()] for cause, effect, *_ in data["edges"]]}
+
+
+def with_numbers(data, seed=0, digits=4):
+    random = Random(seed)
+    low, high = 10 ** (digits - 1), 10**digits
+    return with_weights(data, lambda: f"{random.choice('+-')}0.{random.randrange(low, high)}")
+
+
+def with_ties(data, symbols, seed=0):
+    random = Random(seed)
+    return with_weights(data, lambda: f"a{random.randrange(symbols)}")
+
+
+def hierarchy(size, branching=3, extra=0, seed=0):
+    """A tree of latents over observed leaves, with `extra` further edges pointing downwards."""
+    size -= (size - 1) % branching == 1  # no latent may be left with one child
+    edges = {(child - 1) // branching * size + child for child in range(1, size)}
+    inner, random = (size - 2) // branching + 1, Random(seed)
+    while len(edges) < size - 1 + extra:
+        cause = random.randrange(inner)
+        edges.add(cause * size + random.randrange(cause + 1, size))
+    named = [(f"v{edge // size}", f"v{edge % size}") for edge in sorted(edges)]
+    return described(named, [f"v{number}" for number in range(inner)])
+
+
+def chain(size):
+    """Latents in a row, each with two indicators."""
+    latent = [f"L{number}" for number in range(size // 3)]
+    edges = [(name, f"{name}{letter}") for name in latent for letter in "ab"]
+    return described([*edges, *zip(latent, latent[1:])], latent)  # noqa: RUF007
+
+
+def star(size):
+    return described([("L", f"X{number}") for number in range(size - 1)], ["L"])
+
+
+def layers(size, width=3, fan=2):
+    """Latent layers of one width, each variable pointing at `fan` of the layer below."""
+    edges = [
+        (f"v{layer}_{place}", f"v{layer - 1}_{(place + step) % width}")
+        for layer in range(1, size // width)
+        for place in range(width)
+        for step in range(fan)
+    ]
+    return described(edges, dict.fromkeys(cause for cause, _ in edges))
+
+
+def dense_layers(size, depth=4):
+    """Each latent points at half of the layer below."""
+    return layers(size, size // depth, size // depth // 2)
+
+
+def bifactor(items, groups):
+    edges = [(factor, f"X{i}") for i in range(items) for factor in ("G", f"F{i % groups}")]
+    return described(edges, ["G", *(f"F{group}" for group in range(groups))])
+
+
+def confounded_edges(size):
+    """As many independent violations as fit."""
+    latent = [f"L{number}" for number in range(size // 3)]
+    edges = [(name + a, name + b) for name in latent for a, b in (("", "x"), ("", "y"), "xy")]
+    return described(edges, latent)
+
+
+def random_model(size, random):
+    edges = [(f"v{a}", f"v{b}") for a in range(size) for b in range(a) if random.random() < 0.5]
+    latent = [f"v{number}" for number in range(1, size) if random.random() < 0.4]
+    observed = [f"v{number}" for number in range(size) if f"v{number}" not in latent]
+    return described(edges, latent) | {"observed": observed}
+
+
+def hidden(network, seed=0):
+    """A published network, hiding variables in random order while both conditions hold."""
+    data = json.loads((NETWORKS / f"{network}.json").read_text())
+    names, latent = data["observed"], []
+    for name in Random(seed).sample(names, len(names)):
+        observed = [other for other in names if other != name and other not in latent]
+        shape = Model(
+            [edge[:2] for edge in data["edges"]], latent=[*latent, name], observed=observed
+        )
+        if satisfies_conditions(shape.dag):
+            latent.append(name)
+    return data | {"latent": latent, "observed": [name for name in names if name not in latent]}

@@ -1,0 +1,165 @@
+"""The paper's definitions, word for word and without the package's algorithms.
+
+Cuts are found by trying subsets, ranks by sympy, and sparsest models by trying every order.
+"""
+
+from functools import cache
+from itertools import chain, combinations
+
+import networkx
+import sympy
+from sympy.polys.matrices import DomainMatrix
+
+
+def subsets(items, most=None):
+    items = list(items)
+    sizes = range((len(items) if most is None else most) + 1)
+    return chain.from_iterable(combinations(items, size) for size in sizes)
+
+
+def children(model):
+    return {name: {e for c, e, _ in model.edges if c == name} for name in model.names}
+
+
+def is_bottleneck(graph, cut, sources, targets):
+    reached = [source for source in sources if source not in cut]
+    for name in reached:
+        reached += [child for child in graph[name] if child not in cut and child not in reached]
+    return not set(reached) & set(targets)
+
+
+def cut_size(graph, sources, targets):
+    return next(len(cut) for cut in subsets(graph) if is_bottleneck(graph, cut, sources, targets))
+
+
+def flow(graph, sources, targets):
+    network = networkx.DiGraph()
+    for name, own in graph.items():
+        network.add_edge((name, "in"), (name, "out"), capacity=1)
+        network.add_edges_from(((name, "out"), (child, "in")) for child in own)
+    network.add_edges_from(("source", (name, "in")) for name in sources)
+    network.add_edges_from(((name, "out"), "sink") for name in targets)
+    return networkx.maximum_flow_value(network, "source", "sink")
+
+
+def bottleneck_violators(model):
+    graph = children(model)
+    return {
+        name
+        for name, own in graph.items()
+        if any(
+            set(cut) != own and is_bottleneck(graph, cut, own, model.observed)
+            for cut in subsets(graph, len(own))
+        )
+    }
+
+
+def redundant_pairs(model):
+    graph = children(model)
+    return {
+        (latent, name)
+        for latent in model.latent
+        for name in graph
+        if name != latent and graph[latent] <= graph[name] | {name}
+    }
+
+
+def total_effects(model):
+    """(I - F)^-1, as the sum of the powers of F. A free weight is the symbol w_cause_effect."""
+    size, place = len(model.names), model.names.index
+    direct = sympy.zeros(size, size)
+    for cause, effect, weight in model.edges:
+        symbol = sympy.Symbol(f"w_{cause}_{effect}")
+        direct[place(effect), place(cause)] = symbol if weight is None else sympy.sympify(weight)
+    step = DomainMatrix.from_Matrix(direct).to_field()
+    total = power = DomainMatrix.eye(size, step.domain)
+    for _ in range(size):
+        power = power * step
+        total = total + power
+    return total
+
+
+def mixing_matrix(model):
+    return total_effects(model)[: len(model.observed), :]
+
+
+def block(model, effects, sources, targets):
+    place = model.names.index
+    return effects.extract([*map(place, targets)], [*map(place, sources)])
+
+
+def unfaithful_pairs(model, square_only=False):
+    graph, effects = children(model), total_effects(model)
+    for targets in filter(None, subsets(model.observed)):
+        for sources in filter(None, subsets(model.names)):
+            if len(sources) == len(targets) or not square_only:
+                rank = block(model, effects, sources, targets).rank()
+                if rank < min(len(sources), len(targets)) and rank < cut_size(
+                    graph, sources, targets
+                ):
+                    yield sources, targets
+
+
+def directions(matrix):
+    """The columns, each scaled to start with 1, as a sorted list."""
+    columns = matrix.transpose().to_list()
+    leads = [next(filter(None, column), matrix.domain.one) for column in columns]
+    plain = matrix.domain.to_sympy
+    return [tuple(str(sympy.cancel(plain(x / lead))) for x in c) for c, lead in zip(columns, leads)]
+
+
+def same_mixing(model, other):
+    assert model.observed == other.observed
+    return sorted(directions(mixing_matrix(model))) == sorted(directions(mixing_matrix(other)))
+
+
+def has_invisible_latent(model):
+    columns = directions(mixing_matrix(model))
+    return len(set(columns)) < len(columns) or ("0",) * len(model.observed) in columns
+
+
+def sparsest_generators(model):
+    """The least number of edges, and each model with it as a set of (column, row, children).
+
+    Columns are placed sinks first. One with no new row is a latent, and one with exactly one is
+    that observed variable. Its children are any earlier columns that span the rest of it.
+    """
+    matrix = mixing_matrix(model)
+    rows, columns = matrix.shape
+    support = [frozenset(r for r in range(rows) if matrix[r, c].element) for c in range(columns)]
+
+    @cache
+    def rank(known, chosen):
+        return matrix.extract(sorted(known), sorted(chosen)).rank() if known and chosen else 0
+
+    @cache
+    def completions(placed):
+        if len(placed) == columns:
+            return 0, {frozenset()}
+        known = frozenset().union(*(support[column] for column in placed))
+        by_cost = {}
+        for column in set(range(columns)) - placed:
+            new = support[column] - known
+            if len(new) > 1 or (rest := completions(placed | {column})) is None:
+                continue
+            for size in range(len(placed) + 1):
+                spanning = [
+                    own
+                    for own in map(frozenset, combinations(placed, size))
+                    if rank(known, own | {column}) == rank(known, own)
+                ]
+                if spanning:
+                    steps = [(column, min(new, default=None), own) for own in spanning]
+                    found = {tail | {step} for tail in rest[1] for step in steps}
+                    by_cost.setdefault(size + rest[0], set()).update(found)
+                    break
+        return min(by_cost.items()) if by_cost else None
+
+    return completions(frozenset())
+
+
+def is_identifiable(model):
+    if has_invisible_latent(model):
+        return False
+    edges, generators = sparsest_generators(model)
+    return edges == len(model.edges) and len(generators) == 1

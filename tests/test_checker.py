@@ -1,0 +1,210 @@
+import ast
+import copy
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import literal
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from symlatent import Model, checker, read, strategies, verify
+
+CASES = Path(__file__).parent.parent / "cases"
+GONE = object()
+
+
+def certificate(case):
+    return verify(read(CASES / f"{case}.json")).certificate()
+
+
+def altered(original, changes):
+    """A copy with each dotted path set to a new value, or removed."""
+    data = copy.deepcopy(original)
+    for path, value in changes.items():
+        *steps, last = [int(step) if step.isdigit() else step for step in path.split(".")]
+        parent = data
+        for step in steps:
+            parent = parent[step]
+        if value is GONE:
+            del parent[last]
+        else:
+            parent[last] = value
+    return data
+
+
+def outcome(data):
+    return checker.examine_text(json.dumps(data))[:2]
+
+
+YES, NUMERIC, TIED = "figure-2-both-conditions", "four-by-three", "tied-loadings"
+NARROW, SWAP, HIDDEN = "figure-1-narrow-bottleneck", "figure-3c-confounded-edge", "single-child"
+CLAIM_YES = {"verdict": "identifiable", "evidence": {"linkage": []}}
+CHAINS = "evidence.linkage.0.1"
+
+MUST_FAIL = {
+    "the certificate has the wrong keys": (YES, {"faithful": True}),
+    "the verdict is unknown": (YES, {"verdict": "undecided"}),
+    "the noise is unknown": (YES, {"noise": "gaussian"}),
+    "a model has the wrong keys": (YES, {"model.latents": []}),
+    "a name is not text": (YES, {"model.observed.0": 1}),
+    "names repeat or none is observed": (YES, {"model.latent.0": "X1"}),
+    "an edge is malformed": (YES, {"model.edges.0": "L1"}),
+    "an edge is given twice": (YES, {"model.edges.0": ["L1", "L3"]}),
+    "an edge has weight 0": (YES, {"model.edges.0": ["L1", "L2", "a - a"]}),
+    "a model has a cycle": (YES, {"model.edges.0": ["X3", "L3"]}),
+    "a weight lacks a closing bracket": (NUMERIC, {"model.edges.0.2": "(2"}),
+    "an exponent is not positive": (NUMERIC, {"model.edges.0.2": "2^0"}),
+    "a weight has text left over": (NUMERIC, {"model.edges.0.2": "2.5"}),
+    "the evidence has the wrong keys": (NUMERIC, {"verdict": "identifiable"}),
+    "a chain ends at a held variable": (YES, {f"{CHAINS}.0": ["L2"]}),
+    "a chain leaves the edges": (YES, {f"{CHAINS}.0": ["L2", "X1"]}),
+    "a linkage step lacks its chains": (YES, {CHAINS: []}),
+    "a child is left without its own path": (YES, {f"{CHAINS}.0": GONE}),
+    "a latent child has no spare path": (YES, {f"{CHAINS}.2": ["X1"]}),
+    "a variable with a latent child is missing from the linkage": (YES, {"evidence.linkage": []}),
+    "a latent has no children": (YES, {"model.latent": ["L1", "L2", "L3", "L4"]}),
+    "a latent is redundant": (SWAP, CLAIM_YES),
+    "the model has a rival": (NUMERIC, CLAIM_YES),
+    "the pair is not redundant": (SWAP, {"evidence.violation.variable": "X2"}),
+    "the cut is not another set of variables": (
+        NARROW,
+        {"evidence.violation.cut": ["V4", "V5", "V6"]},
+    ),
+    "the cut is larger than the children": (
+        NARROW,
+        {"evidence.violation.cut": ["X1", "X2", "X3", "X4"]},
+    ),
+    "a path avoids the cut": (NARROW, {"evidence.violation.cut": ["V2"]}),
+    "a rival at one point says nothing of generic weights": (TIED, {"evidence.values": {"a": "1"}}),
+    "the evidence leaves a weight free": (SWAP, {"evidence.weights.0.2": GONE}),
+    "the weights are not the model's": (NUMERIC, {"model.edges.0.2": "5"}),
+    "a free weight does not have a symbol of its own": (TIED, {"model.edges.0.2": GONE}),
+    "the rival is not comparable": (NUMERIC, {"evidence.rival.edges.0.2": GONE}),
+    "the rival has more edges": (
+        HIDDEN,
+        {
+            "evidence.rival": {
+                "observed": ["X"],
+                "latent": ["A", "B"],
+                "edges": [["A", "X", "1"], ["B", "X", "1"]],
+            }
+        },
+    ),
+    "no latent is dropped": (HIDDEN, {"evidence.dropped.1": {"L": "1"}}),
+    "the dropped latent is visible": (HIDDEN, {"evidence.dropped.1": {"X": "3"}}),
+    "the columns are not paired one to one": (NUMERIC, {"evidence.columns": {"L1": ["L2", "1"]}}),
+    "the rival has another mixing matrix": (NUMERIC, {"evidence.rival.edges.0.2": "2"}),
+    "the rival only renames and rescales the latents": (
+        SWAP,
+        {
+            "evidence.rival.edges": [["L", "X1", "4"], ["L", "X2", "6"], ["X1", "X2", "5"]],
+            "evidence.columns": {"L": ["L", "2"]},
+        },
+    ),
+}
+
+
+@pytest.mark.parametrize("rule", MUST_FAIL)
+def test_each_rule_rejects_a_certificate(rule):
+    case, changes = MUST_FAIL[rule]
+    assert outcome(certificate(case))[0] == checker.ACCEPTED
+    assert outcome(altered(certificate(case), changes)) == (checker.REJECTED, rule)
+
+
+def test_every_rule_has_a_certificate_that_must_fail():
+    calls = ast.walk(ast.parse(Path(checker.__file__).read_text(encoding="utf-8")))
+    rules = {
+        call.args[1].value
+        for call in calls
+        if isinstance(call, ast.Call) and getattr(call.func, "id", None) == "require"
+    }
+    assert rules == set(MUST_FAIL)
+
+
+MODELS = st.one_of(
+    strategies.models(min_variables=3, max_variables=6, weights=[1, -1, None, "a", "1/(a + 1)"]),
+    strategies.identifiable_models(min_variables=4, max_variables=6, weights=[1, -1]),
+    strategies.identifiable_models(min_variables=4, max_variables=6, weights=[1, "a", "-a"]),
+    strategies.identifiable_models(min_variables=4, max_variables=7),
+)
+
+
+@settings(max_examples=3 * settings().max_examples)
+@given(MODELS)
+def test_a_true_certificate_is_accepted_and_a_false_yes_rejected(model):
+    report = verify(model)
+    assert outcome(report.certificate())[0] == checker.ACCEPTED
+    graph = Model([edge[:2] for edge in model.edges], latent=model.latent, observed=model.observed)
+    if (
+        report.verdict == "not_identifiable"
+        and (generic := verify(graph)).verdict == "identifiable"
+    ):
+        forged = generic.certificate() | {"model": report.certificate()["model"]}
+        assert outcome(forged) == (checker.REJECTED, "the model has a rival")
+
+
+def paths(value, prefix=""):
+    if isinstance(value, dict | list):
+        for key in value if isinstance(value, dict) else range(len(value)):
+            yield f"{prefix}{key}"
+            yield from paths(value[key], f"{prefix}{key}.")
+
+
+@settings(max_examples=5 * settings().max_examples)
+@given(MODELS, st.data())
+def test_an_altered_certificate_is_rejected_or_still_true(model, data):
+    changed = verify(model).certificate()
+    words = [*model.names, "1", "-1", "2", "a", "identifiable", "not_identifiable", GONE]
+    names = st.lists(st.sampled_from(model.names), max_size=3)
+    junk = st.sampled_from([None, 0, {}, "", "1/0", "(" * 5000, "9^999999999"])
+    for _ in range(data.draw(st.integers(1, 2))):
+        path = data.draw(st.sampled_from([*paths(changed)][::-1]))
+        changed = altered(changed, {path: data.draw(st.sampled_from(words) | names | junk)})
+    if outcome(changed)[0] == checker.ACCEPTED:
+        truth = literal.is_identifiable(Model.from_json(changed["model"]))
+        assert truth == (changed["verdict"] == "identifiable")
+
+
+def test_what_is_too_much_work_is_named_and_not_accepted(monkeypatch):
+    monkeypatch.setattr(checker, "STEPS", -500)
+    code, conclusion = outcome(certificate("unfaithful-identifiable"))
+    assert code == checker.INCOMPLETE
+    assert "could not check that these weights are faithful" in conclusion
+
+
+@pytest.mark.parametrize("text", ["", "[]", '{"edges": []}', '{"format": 1, "format": 2}'])
+def test_what_is_no_certificate_is_unreadable(text):
+    assert checker.examine_text(text)[0] == checker.UNREADABLE
+
+
+def test_a_copy_of_the_checker_runs_on_bare_python(tmp_path):
+    shutil.copy(checker.__file__, tmp_path)
+    (tmp_path / "yes.json").write_text(json.dumps(certificate(YES)))
+    (tmp_path / "false.json").write_text(json.dumps(certificate(NUMERIC) | CLAIM_YES))
+
+    def bare(name):
+        words = [sys.executable, "-I", "-S", "checker.py", name]
+        return subprocess.run(words, cwd=tmp_path, capture_output=True, text=True, check=False)
+
+    accepted = bare("yes.json")
+    assert [accepted.returncode, bare("false.json").returncode, bare("none").returncode] == [
+        0,
+        1,
+        2,
+    ]
+    assert "claim: this model is identifiable" in accepted.stdout
+    assert "relies on: Theorem 3" in accepted.stdout
+
+
+def test_inputs_with_one_name_keep_their_own_certificates(run, tmp_path):
+    for folder, case in (("a", YES), ("b", NUMERIC)):
+        (tmp_path / folder).mkdir()
+        shutil.copy(CASES / f"{case}.json", tmp_path / folder / "model.json")
+        run("verify", tmp_path / folder / "model.json", "--certificates", tmp_path / "out")
+    result = run("check", tmp_path / "out", "--json", "--jobs", 1)
+    assert [json.loads(line)["status"] for line in result.stdout.splitlines()] == ["accepted"] * 2
+    assert result.exit_code == 0
