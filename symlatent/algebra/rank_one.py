@@ -49,6 +49,11 @@ def upper_places(size: int) -> Iterator[tuple[int, int]]:
     return combinations_with_replacement(range(size), 2)
 
 
+def minor_count(size: int) -> int:
+    """How many 2×2 minors of a symmetric matrix are linearly independent."""
+    return size**2 * (size**2 - 1) // 12
+
+
 def unfolded(flat: Sequence[Entry], size: int) -> list[list[Entry]]:
     matrix = [[flat[0]] * size for _ in range(size)]
     for (row, column), entry in zip(upper_places(size), flat):
@@ -133,6 +138,8 @@ class Space:
         """Two random symmetric matrices that satisfy the minors' equations."""
         rank, prime = self._rank, self._prime
         unknowns = rank * (rank - 1) // 2
+        if unknowns > minor_count(self._size):
+            raise LooseSquaresError
         first_rows = self._drawn(2, rank)
         minors = self._minors()
         rows = (

@@ -17,6 +17,7 @@ from typing import Literal
 from symlatent.algebra.dense import solve_modulo
 from symlatent.algebra.modular import Residues, reductions
 from symlatent.algebra.paths import mixing_columns
+from symlatent.algebra.rank_one import minor_count
 from symlatent.algebra.sparse import Span
 from symlatent.budget import UNLIMITED, Budget
 from symlatent.dag import Dag
@@ -49,7 +50,7 @@ def theorem_1_applies(model: Model, budget: Budget = UNLIMITED) -> bool:
 def compound_test(model: Model, budget: Budget = UNLIMITED) -> Status:
     """With symbols in the weights, the outcome for generic values. `undecided` is no proof."""
     dag, size = model.dag, len(model.observed)
-    if any(len(dag.children[v]) < 3 for v in dag.latents) or comb(len(dag), 2) > _room(size):
+    if any(len(dag.children[v]) < 3 for v in dag.latents) or comb(len(dag), 2) > minor_count(size):
         return "fails"
     return "holds" if only_lines_are_loose(model, budget) else "undecided"
 
@@ -68,11 +69,6 @@ def only_lines_are_loose(model: Model, budget: Budget) -> bool:
         if all(test.passes(part) for part in test.parts_left()):
             return True
     return False
-
-
-def _room(size: int) -> int:
-    """The dimension of the space in which the pairs' vectors lie."""
-    return size**2 * (size**2 - 1) // 12
 
 
 class _Test:
@@ -147,7 +143,7 @@ class _Test:
         repeats = {frozenset((latent, child)) for latent, children in lines for child in children}
         columns = [*rows, *latents]
         size = comb(len(columns), 2) - len(repeats)
-        if size > _room(len(rows)):
+        if size > minor_count(len(rows)):
             return False
 
         def equations() -> Iterator[list[int]]:

@@ -51,24 +51,20 @@ def columns_from_covariances(
             if len(basis) < side:
                 raise TooFewSquaresError
             found = Space(basis, side, prime, budget).squares(bits=bits << 2 * attempt)
-            columns: list[Vector] = [
-                {row: entry for row, entry in enumerate(vector) if entry}
-                for vector in sorted(found, key=lambda vector: [(not x, x) for x in vector])
-            ]
-            variances = _variances(columns, flat, side, prime, budget)
+            variances = _variances(found, flat, prime, budget)
         except NoSquaresError as error:
             cause = type(error)
             continue
-        if all(variance > 0 for row in variances for variance in row):
-            return columns
-        _require_definite(matrices, budget)
+        if min(map(min, variances)) <= 0:
+            _require_definite(matrices, budget)
         for domain, row in enumerate(variances, 1):
             if min(row) < 0:
                 raise InputError(
                     f"no model gives these covariances: their only decomposition into "
                     f"{counted(rank, 'noise term')} has a negative variance in domain {domain}"
                 )
-        return columns
+        found.sort(key=lambda vector: [(not entry, entry) for entry in vector])
+        return [{row: entry for row, entry in enumerate(vector) if entry} for vector in found]
     _require_definite(matrices, budget)
     raise InputError(_explanation(cause, rank, len(matrices), side))
 
@@ -104,11 +100,10 @@ def _cleared(entries: list[Rational], budget: Budget) -> list[int]:
     return [int(entry * common) for entry in entries]
 
 
-def _variances(
-    columns: list[Vector], flat: Rationals, side: int, prime: int, budget: Budget
-) -> Rationals:
-    """The variances with which the columns multiply out to every covariance exactly."""
-    squares = flat_squares(columns, side, budget)
+def _variances(columns: Rationals, flat: Rationals, prime: int, budget: Budget) -> Rationals:
+    """The variances with which whole multiples of the columns give every covariance exactly."""
+    whole: list[Vector] = [dict(enumerate(map(Rational, _cleared(c, budget)))) for c in columns]
+    squares = flat_squares(whole, len(columns[0]), budget)
     places = independent_columns([_cleared(square, budget) for square in squares], prime)
     if len(places) == len(columns):
         system = [[square[place] for square in squares] for place in places]
