@@ -42,8 +42,8 @@ class Faithfulness(Result):
         if self.status != "fails":
             return f"{self.status} ({self.method})"
         return (
-            f"fails, as the effects of {listing(self.sources)} on {listing(self.targets)} cancel to "
-            f"rank {self.rank}, where the graph allows {self.cut}"
+            f"fails, as the effects of {listing(self.sources)} on {listing(self.targets)} "
+            f"cancel to rank {self.rank}, where the graph allows {self.cut}"
         )
 
 
