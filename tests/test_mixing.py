@@ -61,8 +61,12 @@ def test_json_is_one_line(run):
 
 @pytest.mark.parametrize(
     ("model", "limit"),
-    [(chain(8000, 1), "256 MB"), (chain(12, "1e999"), "10,000 digits")],
-    ids=["entries", "digits"],
+    [
+        (chain(8000, 1), "256 MB"),
+        (chain(1000, None), "256 MB"),
+        (chain(12, "1e999"), "10,000 digits"),
+    ],
+    ids=["entries", "symbols", "digits"],
 )
 def test_a_matrix_that_could_not_be_read_back_is_refused(run, model, limit):
     result = run("mixing", "-", stdin=json.dumps(model.to_json()))

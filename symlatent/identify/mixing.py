@@ -5,6 +5,7 @@
 (('X', 'Y', 'L'), [['1', '0', 'a'], ['2', '1', '2*a']])
 """
 
+from itertools import compress
 from random import Random
 
 from symlatent.algebra.sparse import Vector, add_multiple, scaled
@@ -12,9 +13,9 @@ from symlatent.budget import Budget
 from symlatent.errors import InputError
 from symlatent.identify.matrices import MixingMatrix
 from symlatent.model import Model
-from symlatent.valuation import points, valued
+from symlatent.valuation import Valued, points, valued
 from symlatent.weights import ONE, Rational, Symbolic, Weight
-from symlatent.weights.parsing import MAX_DIGITS, MAX_TERMS
+from symlatent.weights.parsing import MAX_DIGITS, MAX_SYMBOLS, MAX_TERMS
 
 _BYTES_PER_ENTRY = len('"0", ')
 
@@ -52,9 +53,9 @@ def too_large(max_bytes: int) -> InputError:
 def _columns(model: Model, budget: Budget, max_bytes: int | None) -> list[Vector]:
     """The columns from the sinks up, with a running lower bound on the size of their text."""
     least = _BYTES_PER_ENTRY * len(model.observed) * len(model.names)
-    if max_bytes is not None and least > max_bytes:
+    if max_bytes is not None and least + _free_path_bytes(model, max_bytes) > max_bytes:
         raise too_large(max_bytes)
-    weights = valued(model)
+    weights = _in_one_ring(valued(model))
     columns: list[Vector] = [{} for _ in weights]
     for variable in model.dag.sinks_first:
         column = columns[variable]
@@ -70,6 +71,34 @@ def _columns(model: Model, budget: Budget, max_bytes: int | None) -> list[Vector
     return columns
 
 
+def _free_path_bytes(model: Model, enough: int) -> int:
+    """Each path of free weights is spelt out as a term of its own, so the graph bounds the text."""
+    names, total = model.names, 0
+    paths, text = [int(seen) for seen in model.dag.is_observed], [0] * len(names)
+    for variable in model.dag.sinks_first:
+        for child, weight in model.effects[variable].items():
+            if weight is None:
+                paths[variable] += paths[child]
+                text[variable] += text[child] + paths[child] * len(
+                    f"w_{names[variable]}_{names[child]}"
+                )
+        if (total := total + text[variable]) > enough:
+            break
+    return total
+
+
+def _in_one_ring(weights: Valued) -> Valued:
+    """On a long path, moving to a larger ring at each edge costs far more than the product."""
+    every = (weight for outgoing in weights for weight in outgoing.values())
+    symbols = tuple(sorted({s for w in every if isinstance(w, Symbolic) for s in w.symbols}))
+    if not 0 < len(symbols) <= MAX_SYMBOLS:
+        return weights
+    return [
+        {child: w.over(symbols) if isinstance(w, Symbolic) else w for child, w in outgoing.items()}
+        for outgoing in weights
+    ]
+
+
 def _least_extra_bytes(entry: Weight) -> int:
     if isinstance(entry, Symbolic):
         terms = max(len(entry.numerator), len(entry.denominator))
@@ -78,9 +107,7 @@ def _least_extra_bytes(entry: Weight) -> int:
                 f"an entry of the mixing matrix passes the limit of {MAX_TERMS:,} terms; "
                 "--sample gives the symbols values"
             )
-        return 4 * (terms - 1) + sum(
-            len(name) for name, degree in zip(entry.symbols, entry.numerator.degrees()) if degree
-        )
+        return 4 * (terms - 1) + sum(map(len, compress(entry.symbols, entry.numerator.degrees())))
     digits = (entry.height_bits() - 1) * 30_102 // 100_000
     if digits >= MAX_DIGITS:
         raise InputError(f"an entry of the mixing matrix passes the limit of {MAX_DIGITS:,} digits")
