@@ -9,7 +9,7 @@ from symlatent.estimate.lasso import Lasso
 from symlatent.estimate.likelihood import Runs, deviance, slopes
 from symlatent.estimate.stacks import Floats, back_substitute, cross, diagonal, eliminate
 
-_HORIZON = 30
+_HORIZON = 8
 """A run is given up once it would take more steps than this, at its pace, to catch up."""
 _TINY = 1e-14
 
