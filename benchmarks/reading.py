@@ -1,5 +1,6 @@
 """Reading 1,000 variables and 1,400 edges in each format, and ten times that."""
 
+import gc
 import random
 import tempfile
 from pathlib import Path
@@ -45,6 +46,7 @@ def measure(folder, format, size):
 
 
 def main():
+    gc.set_threshold(1_000_000)  # as the command does
     with tempfile.TemporaryDirectory() as scratch:
         for format in (*TARGETS, "gml", "graphml", "csv"):
             # A matrix grows with the square of the variables, so it gets ten times the cells.

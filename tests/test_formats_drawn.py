@@ -56,6 +56,8 @@ def test_dagitty(text, edges, latents):
         ("a [latnet] a -> b", "did you mean 'latent'"),
         ("a [latent=false] a -> b", "whatever value"),
         ("{a b} [latent] a -> c", "apply to nothing"),
+        ("node [latent] a -> b", "no 'node [...]' defaults"),
+        ('latent="a" a -> b', "marks nothing"),
         ("a, b -> c", "unexpected ','"),
         ("a -> b [beta=1] a -> b [beta=2]", "two weights"),
         ("a -> b -> a", "cycle"),
@@ -115,6 +117,7 @@ def test_a_strict_graph_has_each_edge_once():
         ("digraph { f [latent=maybe]; f -> x }", "true or false"),
         ("digraph { f [latent=true, observed=yes]; f -> x }", "both"),
         ("digraph { a -> wave-1 }", "double quotes"),
+        ("digraph { { graph [latent=true] f } f -> x }", "marks nothing"),
         ("dag { a -> b }", "--format dagitty"),
     ],
 )

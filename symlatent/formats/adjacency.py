@@ -17,7 +17,7 @@ from symlatent.formats.reading import ReadOptions
 from symlatent.results import counted
 from symlatent.weights import ONE, Weight, parse_weight
 
-_NUMBER = re.compile(r"[-+−]?(?:\d++[.,]?\d*+|[.,]\d++)(?:[eE][-+]?\d++|/\d++)?")
+_NUMBER = re.compile(r"[-+−]?(?:\d++[.,]?\d*+|[.,]\d++)(?:[eE][-+]?\d++|/\d++)?", re.ASCII)
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
 _WORDS = {"true": "1", "false": "0", "nan": None, "na": None}
 

@@ -16,6 +16,7 @@ from symlatent.formats.reading import ReadOptions
 from symlatent.formats.spelling import weight_text
 from symlatent.formats.statements import SHARED_RULES, Attributes, Drawing, quoting_hint
 from symlatent.model import Model
+from symlatent.results import listing
 
 _GRAMMAR = r"""
 start: HEADER _body "}" ";"? | _body
@@ -35,7 +36,8 @@ _SELECTED = ("selected", "s")
 _ROLES = ("exposure", "source", "e", "outcome", "target", "o", "adjusted", "a")
 _LEGACY_NODE = re.compile(r"([^\s@]+)(?:\s+([0-9EOAUS]+))?(?:\s+@\S+)?")
 _NEWER_SYNTAX = re.compile(r"[\[\]{};<>=]|--|@-@")
-_BARE = re.compile(r"(?!(?:graph|node)$)[A-Za-z_][A-Za-z0-9_.]*")
+_KEYWORDS = ("graph", "node", "edge")
+_BARE = re.compile(rf"(?!(?:{'|'.join(_KEYWORDS)})$)[A-Za-z_][A-Za-z0-9_.]*")
 
 
 def describe(text: str, options: ReadOptions) -> Description:
@@ -50,21 +52,21 @@ def describe(text: str, options: ReadOptions) -> Description:
     drawing = Drawing(statements)
     linked = {name for link in drawing.links for name in (link.left, link.right)}
     for name, attributes in drawing.nodes.items():
-        if name != "graph" or name in linked or "bb" not in attributes:
-            said.declare(name, latent=_is_latent(name, attributes, drawing.lines[name]))
+        line = drawing.lines[name]
+        if name not in _KEYWORDS or name in linked or not attributes or quoted(name) in text:
+            said.declare(name, latent=_is_latent(name, attributes, line))
+        elif name != "graph" or _is_latent(name, attributes, line):
+            raise at(line, f"dagitty has no '{name} [...]' defaults; for DOT, give --format dot")
     for left, mark, right, attributes, line in drawing.links:
-        if "latent" in attributes or "unobserved" in attributes:
-            said.notes.append(
-                f"Line {line}: attributes after an edge belong to the edge, so they mark no latent."
-            )
         said.connect(left, mark, right, attributes.get("beta"), line)
-    said.notes = said.notes[:12]
+    if misplaced := [link.right for link in drawing.links if link.attributes.keys() & _LATENT]:
+        said.notes.append(
+            f"A mark after an edge belongs to the edge, so it does not hide {listing(misplaced)}."
+        )
     return said
 
 
 def _is_latent(name: str, attributes: Attributes, line: int) -> bool:
-    if name == "node" and attributes.keys() - {"pos", *_LATENT, *_ROLES}:
-        raise at(line, "dagitty has no defaults for nodes; for DOT, give --format dot")
     for key, value in attributes.items():
         if key in _SELECTED:
             raise outside_theory(line, f"{excerpt(name)} is a selection node")

@@ -11,7 +11,7 @@ from typing import Any
 
 from symlatent.errors import InputError, excerpt
 
-_MEANS_LATENT = {"latent": True, "hidden": True, "unobserved": True, "observed": False}
+MEANS_LATENT = {"latent": True, "hidden": True, "unobserved": True, "observed": False}
 _KIND_KEYS = ("type", "kind", "role", "class", "node_type")
 _TRUTH = dict.fromkeys(("true", "yes", "1", "1.0"), True) | dict.fromkeys(
     ("false", "no", "0", "0.0"), False
@@ -24,16 +24,16 @@ def latent_flag(name: str, attributes: Mapping[Any, object]) -> bool | None:
     for written, value in attributes.items():
         key = str(written).lower()
         meant = _nearest_flag(key)
-        if meant is None and key not in _KIND_KEYS:
+        if value is None or (meant is None and key not in _KIND_KEYS):
             continue
         word = str(value).strip('" ').lower()
         problem = None
         if meant is None:
-            said.add(_MEANS_LATENT.get(word))
+            said.add(MEANS_LATENT.get(word))
         elif meant != key:
             problem = f"is unknown; did you mean '{meant}'?" if word in _TRUTH else None
         elif word in _TRUTH:
-            said.add(_TRUTH[word] == _MEANS_LATENT[key])
+            said.add(_TRUTH[word] == MEANS_LATENT[key])
         else:
             problem = f"is {excerpt(value)}; write true or false"
         if problem:
@@ -46,4 +46,4 @@ def latent_flag(name: str, attributes: Mapping[Any, object]) -> bool | None:
 
 @lru_cache(maxsize=1024)
 def _nearest_flag(key: str) -> str | None:
-    return next(iter(get_close_matches(key[:30], _MEANS_LATENT, n=1, cutoff=0.8)), None)
+    return next(iter(get_close_matches(key[:30], MEANS_LATENT, n=1, cutoff=0.8)), None)

@@ -11,7 +11,7 @@ from symlatent.errors import InputError, excerpt
 from symlatent.formats.quoting import LETTERS, QUOTED
 
 _SHARED_TERMINALS = rf"""
-LETTER: /[{LETTERS}]/
+WORD: /[{LETTERS}.]+/
 QUOTED: /{QUOTED}/
 """
 _WORD = re.compile(r"\S{1,30}")

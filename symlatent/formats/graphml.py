@@ -43,7 +43,7 @@ def _parse(text: str) -> Element:
         raise InputError("the file defines XML entities, which are not expanded")
     body = text.lstrip()
     try:
-        return ElementTree.fromstring(body)
+        return ElementTree.fromstring(body.encode(errors="replace").decode())
     except ElementTree.ParseError as error:
         line, column = error.position
         line += text.count("\n", 0, len(text) - len(body))

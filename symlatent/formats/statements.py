@@ -5,11 +5,13 @@ Both grammars build the same trees, so nesting, cross products and defaults are 
 
 import re
 from collections import ChainMap
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from lark import Tree
 
 from symlatent.formats.description import at, require_expandable
+from symlatent.formats.flags import MEANS_LATENT
 from symlatent.formats.quoting import unquoted
 from symlatent.formats.text import MAX_DEPTH
 
@@ -20,7 +22,6 @@ attributes: "[" (attribute (";" | ",")?)* "]"
 attribute: id ("=" (id | signed))?
 setting: id "=" (id | signed)
 signed: SIGNED -> id
-WORD: (LETTER | ".")+
 SIGNED.2: /(?<![\w.])(-[\d.]++([eE][-+]?\d++)?|[\d.]++[eE][-+]\d++)(?![\w.])/
 %ignore /\s+/
 %ignore /(#|\/\/)[^\n]*/
@@ -72,6 +73,10 @@ class Drawing:
                 kind, *lists = statement.children
                 if kind.lower() in scope.defaults:
                     scope.defaults[kind.lower()].update(_attributes(lists))
+                else:
+                    _require_no_mark(_attributes(lists), kind.line)
+            elif statement.data == "setting":
+                _require_no_mark([_text(statement.children[0])], _line(statement))
 
     def _chain(self, parts: list[Any], scope: _Scope, depth: int) -> None:
         end = len(parts)
@@ -113,6 +118,14 @@ class Drawing:
                         self.lines[name] = _line(node)
         scope.members.update(names)
         return names
+
+
+def _require_no_mark(keys: Iterable[str], line: int) -> None:
+    for key in keys:
+        if key.lower().removesuffix("s") in MEANS_LATENT:
+            raise at(
+                line, f"'{key}' is set on a graph, where it marks nothing; set it on each node"
+            )
 
 
 def _line(tree: Any) -> int:

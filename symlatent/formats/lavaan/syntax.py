@@ -20,9 +20,8 @@ start: _END? ((formula | EQUATION | COMMAND) _END)*
 formula: left OPERATOR right
 left: term ((_PLUS | _COMMA) term)*
 right: term (_PLUS term)*
-term: (_modifier (TIMES | START))* (NAME | NUMBER)
-_modifier: NAME | NUMBER | STRING | BRACKETED | CALL
-NAME: (LETTER | ".")+
+term: (_modifier (TIMES | START))* (WORD | NUMBER)
+_modifier: WORD | NUMBER | STRING | BRACKETED | CALL
 NUMBER.2: /([-−]\s*)?(\d++\.?\d*+|\.\d++)([eE][-+]?\d++)?(\/\d++)?(?![\w.])/
 STRING: /"[^"\n]*"|'[^'\n]*'/
 BRACKETED: /([-−]\s*)?\((?:[^()\n]|\([^()\n]*+\))*+\)/
@@ -140,7 +139,7 @@ def _formula(table: Table, lefts: Any, token: Any, rights: Any) -> None:
     for *modifiers, left in (term.children for term in lefts.children):
         if modifiers and modifiers[0].startswith("efa"):
             raise outside_theory(line, "efa() asks for rotated factors")
-        if modifiers or left.type != "NAME":
+        if modifiers or left.type != "WORD":
             raise at(line, f"only names can stand before '{operator}'")
         left = str(left)
         table.is_latent[left] = operator == "=~" or table.is_latent.get(left, False)
@@ -153,7 +152,7 @@ def _formula(table: Table, lefts: Any, token: Any, rights: Any) -> None:
 
 
 def _key(table: Table, left: str, operator: str, right: Any) -> Key:
-    if right.type == "NAME":
+    if right.type == "WORD":
         name = str(right)
         table.is_latent.setdefault(name, False)
         if operator == "~~" and (name, operator, left) in table.parameters:
@@ -177,10 +176,10 @@ def _modify(parameter: Parameter, kind: str, text: str, line: int) -> None:
         if function not in ("c", "label", "equal", "fixed"):
             raise at(line, f"the modifier {excerpt(text)} is not one that can be read exactly")
         text = argument
-        kind = "NAME" if re.fullmatch(r"[^\W\d][\w.]*", text) else "NUMBER"
+        kind = "WORD" if re.fullmatch(r"[^\W\d][\w.]*", text) else "NUMBER"
     if text in ("NA", "START"):
         parameter.freed = True
-    elif kind == "NAME" or text.startswith(("'", '"')):
+    elif kind == "WORD" or text.startswith(("'", '"')):
         parameter.labels.append("".join(text.strip("'\"").split()))
     else:
         try:
