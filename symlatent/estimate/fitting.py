@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from math import inf, log, sqrt
+from math import log, sqrt
 from typing import Any
 
 from symlatent.budget import Budget
@@ -116,8 +116,8 @@ def _check_choices(
     narrowed = max_edges is not None or all_graphs
     if graph is not None and (narrowed or max_latents is not None):
         raise InputError("--graph leaves nothing to search, so drop the options for a search")
-    if l1 is not None and not 0 < l1 < inf:
-        raise InputError(f"the L1 penalty must be a positive number, not {excerpt(l1)}")
+    if l1 is not None and not 0 < l1 <= 1e9:
+        raise InputError(f"the L1 penalty must be a positive number up to 1e9, not {excerpt(l1)}")
     if l1 is not None and (narrowed or criterion != "bic"):
         raise InputError("--l1 does not go with --criterion, --max-edges or --all-graphs")
 

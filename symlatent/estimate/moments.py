@@ -45,8 +45,8 @@ class Moments(NamedTuple):
     def is_heterogeneous(self) -> bool:
         """Whether the covariances differ by more than chance and a common factor in each domain.
 
-        The deviance of proportional covariances must pass its expected value by what BIC charges
-        for one variance per column in each further domain.
+        The deviance of proportional covariances must pass its mean by log N standard deviations.
+        That is strict, since changes that a test only just detects are too small to show a latent.
         """
         count, further = len(self.names), len(self.sizes) - 1
         covariances = np.einsum("ikt,jkt->tij", self.roots, self.roots)
@@ -55,10 +55,9 @@ class Moments(NamedTuple):
             common = np.average(covariances / factors[:, None, None], axis=0, weights=self.sizes)
             factors = np.einsum("ij,tij->t", np.linalg.inv(common), covariances) / count
         deviance = self.sizes @ (np.linalg.slogdet(common)[1] + count * np.log(factors))
-        expected = self.inflation * further * (count * (count + 1) / 2 - 1)
-        return further > 0 and bool(
-            deviance > expected + further * count * np.log(self.sizes.sum())
-        )
+        freedom = further * (count * (count + 1) / 2 - 1)
+        chance = freedom + np.sqrt(2 * freedom) * np.log(self.sizes.sum())
+        return further > 0 and bool(deviance > self.inflation * chance)
 
 
 def moments(data: Any, *, domain: str | None, columns: Sequence[str] | None) -> Moments:
