@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from symlatent.budget import OutOfBudgetError as OutOfBudgetError
     from symlatent.claims.proving import prove as prove
     from symlatent.claims.searching import search as search
     from symlatent.errors import InputError as InputError
@@ -26,6 +27,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "InputError": "errors",
     "Model": "model",
+    "OutOfBudgetError": "budget",
     "SymlatentError": "errors",
     "draw": "formats.pictures",
     "equivalents": "identify.equivalents",

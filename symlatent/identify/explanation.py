@@ -12,6 +12,7 @@ from symlatent.weights import spelled
 _MOST_SHOWN = 5
 _MOST_EDGES_SHOWN = 20
 _REPAIR_STEPS = 200_000
+_MOST_EDGES_REPAIRED = 10_000
 _NOISE = {
     "non-gaussian": "independent non-Gaussian noise",
     "heterogeneous": "noise variances that change independently across enough domains",
@@ -144,6 +145,9 @@ def _rival(report: Report) -> Iterator[str]:
 
 def _repair(report: Report) -> Iterator[str]:
     if not (report.bottleneck or report.redundancy):
+        return
+    if report.model.edge_count > _MOST_EDGES_REPAIRED:
+        yield "More indicators would make the graph identifiable: see `symlatent repair`."
         return
     from symlatent.identify.repair import smallest_repair
 
