@@ -27,7 +27,7 @@ A, B = sympy.symbols("a b")
         ("-a^2", "-a^2"),
         ("2**-1*a", "1/2*a"),
         ("2^3^2", "512"),
-        ("1/2/a", "1/2/a"),
+        ("1/2/a", "1/(2*a)"),
         ("lambda*E - I*beta", "E*lambda - I*beta"),
         ("λ1*x2", "x2*λ1"),
         ((A**2 - 1) / (A + 1) + sympy.Rational(1, 2), "a - 1/2"),
@@ -55,6 +55,7 @@ def test_weights_are_read_exactly(written, meant):
         ("", "ends where"),
         ("(a", "')' is missing"),
         (float("nan"), "not a finite number"),
+        ("N/A", "not a finite number"),
         (True, "not a weight"),
         (sympy.sqrt(2), "whole number"),
         (sympy.sin(A), "not a quotient"),
@@ -83,6 +84,18 @@ def test_arithmetic_agrees_with_sympy_and_reads_back(text):
     assert sympy.cancel(to_sympy(weight) - sympy.sympify(text)) == 0
     for same in (parse_weight(str(weight)), pickle.loads(pickle.dumps(weight))):
         assert (same, hash(same)) == (weight, hash(weight))
+
+
+TERMS = st.lists(
+    st.sampled_from(["a", "b2", "a^3", "λ^0", "2", "0", "3/4"]), min_size=1, max_size=4
+)
+
+
+@given(st.lists(st.tuples(st.sampled_from([" + ", " - "]), TERMS), min_size=8, max_size=12))
+def test_the_shortcut_for_printed_polynomials_agrees_with_the_parser(terms):
+    top = "-a" + "".join(sign + "*".join(factors) for sign, factors in terms)
+    for text in (top, f"({top})/(2*a - b2)"):
+        assert parse_weight(text) == parse_weight(text.replace(" ", ""))
 
 
 @pytest.mark.parametrize(

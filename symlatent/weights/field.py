@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
+from math import lcm
 from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
@@ -122,10 +123,11 @@ class Symbolic:
         return hash((powers, len(top), len(self.denominator), top.leading_coefficient().p))
 
     def __repr__(self) -> str:
-        top = self._spell(self.numerator)
         if self.denominator.is_one():
-            return top
-        bottom = self._spell(self.denominator)
+            return self._spell(self.numerator)
+        parts = self.numerator, self.denominator
+        whole = lcm(*(int(value.q) for part in parts for value in part.coeffs()))
+        top, bottom = (self._spell(part * whole) for part in parts)
         top = f"({top})" if len(self.numerator) > 1 else top
         return f"{top}/{bottom}" if bottom.isidentifier() else f"{top}/({bottom})"
 

@@ -14,7 +14,7 @@ from flint import fmpq, fmpq_mpoly, fmpz
 
 from symlatent.budget import OutOfBudgetError
 from symlatent.errors import InputError, excerpt
-from symlatent.weights.field import ONE, Symbolic, Weight, symbol
+from symlatent.weights.field import ONE, Symbolic, Weight, quotient, ring, symbol
 
 MAX_DIGITS = 10_000
 MAX_EXPONENT = 1_000
@@ -28,6 +28,9 @@ _NUMBER = r"([0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE]([-+]?[0-9]+))?"
 _SIGNED_NUMBER = re.compile(rf"([-+]?){_NUMBER}")
 _SHORT_FRACTION = re.compile(r"(-?[0-9]{1,18})(?:/([1-9][0-9]{0,17}))?")
 _TOKEN = re.compile(rf"{_NUMBER}|[^\W\d][\w.]*|\*\*|\S")
+_FACTOR = r"(?:[0-9]{1,999}(?:/[1-9][0-9]{0,999})?|[^\W\d]\w*+(?:\^[0-9]{1,3})?)"
+_SUM = rf"-?{_FACTOR}(?:(?:\*| [-+] ){_FACTOR})*+"
+_EXPANDED = re.compile(rf"({_SUM})|\(({_SUM})\)/\(({_SUM})\)")
 _NOT_NUMBERS = {"nan", "inf", "infinity", "na", "null", "none"}
 
 
@@ -81,6 +84,11 @@ def _parse_text(text: str) -> Weight:
         if match := _SIGNED_NUMBER.fullmatch(text):
             number = _number(match[2], match[3])
             return -number if match[1] == "-" else number
+        if text.strip().casefold() == "n/a":
+            raise _not_a_number()
+        if len(text) > 40 and (match := _EXPANDED.fullmatch(text)):
+            top, bottom = map(_expanded, (match[1] or match[2], match[3] or "1"))
+            return _product(top, _power(bottom, -ONE))
         return _Parser(text).parse()
     except (InputError, OutOfBudgetError) as error:
         raise InputError(f"the weight {excerpt(text)} cannot be read: {error}") from None
@@ -96,6 +104,29 @@ def _number(mantissa: str, exponent: str | None) -> fmpq:
         raise _too_many_digits()
     scale = fmpz(10) ** abs(shift)
     return fmpq(fmpz(digits) * scale) if shift >= 0 else fmpq(fmpz(digits), scale)
+
+
+def _expanded(text: str) -> Weight:
+    """A polynomial as this package prints it, built in one step and not one factor at a time."""
+    names = tuple(sorted(set(re.findall(r"[^\W\d]\w*", text))))
+    terms = text.replace(" - ", " + -").split(" + ")
+    if len(names) > MAX_SYMBOLS or len(terms) > MAX_TERMS or not names:
+        return _Parser(text).parse()
+    place = {name: index for index, name in enumerate(names)}
+    if not _NOT_NUMBERS.isdisjoint(map(str.casefold, names)):
+        raise _not_a_number()
+    coefficients: dict[tuple[int, ...], fmpq] = {}
+    for term in terms:
+        powers, value = [0] * len(names), -ONE if term[0] == "-" else ONE
+        for factor in term.lstrip("-").split("*"):
+            name, _, power = factor.partition("^")
+            if name in place:
+                powers[place[name]] += int(power or 1)
+            else:
+                _within_limits(value := value * fmpq(factor))
+        key = tuple(powers)
+        coefficients[key] = coefficients.get(key, 0) + value
+    return _within_limits(quotient(names, ring(len(names)).from_dict(coefficients)))
 
 
 class _Parser:
@@ -162,7 +193,7 @@ class _Parser:
         if token is None or not (token[1] or token[0][0].isalpha() or token[0][0] == "_"):
             raise self._unexpected()
         if token[0].casefold() in _NOT_NUMBERS:
-            raise InputError("it is not a finite number; leave a weight out to make it free")
+            raise _not_a_number()
         self._current = next(self._tokens, None)
         return _number(token[1], token[2]) if token[1] else symbol(token[0])
 
@@ -245,6 +276,10 @@ def _within_limits(value: Weight) -> Weight:
         if _bits(part) > _MAX_BITS:
             raise _too_many_digits()
     return value
+
+
+def _not_a_number() -> InputError:
+    return InputError("it is not a finite number; leave a weight out to make it free")
 
 
 def _too_many_digits() -> InputError:
