@@ -5,7 +5,6 @@ same mixing columns consists of one such vector for each row, so these vectors a
 can be made of.
 """
 
-from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 
 from symlatent.algebra.sparse import Vector, add_multiple
@@ -14,6 +13,9 @@ from symlatent.weights import size
 
 Found = dict[frozenset[int], Vector]
 """Vectors by their support, which determines one of minimal support."""
+
+_State = tuple[Vector, set[int], dict[int, Vector]]
+"""A vector, the entries that must stay in it, and the rows changed so far (empty if spent)."""
 
 
 class Circuits:
@@ -82,81 +84,87 @@ class Circuits:
                         queues[urgency(last)].append(last)
 
     def within(self, index: int, most: int, *, only_sparsest: bool = False) -> Found:
-        """Every vector of minimal support for this row with at most `most` entries, at least.
+        """This row's vectors with at most `most` entries: all of minimal support, and maybe more.
 
         Any other such vector lacks an entry that the current one has. So branch on the first entry
         it lacks: cancel that with one of the unused rows, and keep those before it.
         """
         found: Found = {}
-        start = self._rows[index]
-        # A row with this many columns that no other kernel row has cannot fit.
-        too_many = most + len(start) + 1
-        covered = Counter(
-            row for column in start if len(at := self._kernel_rows_at[column]) == 1 for row in at
-        )
-        branches: list[Iterator[tuple[Vector, set[int], dict[int, Vector]]]] = []
+        start, rows_at = self._rows[index], self._kernel_rows_at
+        # Using a row brings in the columns that it has to itself, which nothing can cancel.
+        price = self._own_columns
+        covered = [row for column in start if len(rows_at[column]) == 1 for row in rows_at[column]]
 
-        def branch(
-            vector: Vector, kept: set[int], reduced: dict[int, Vector]
-        ) -> Iterator[tuple[Vector, set[int], dict[int, Vector]]]:
-            options = []
-            for column in vector:
-                if column not in kept:
-                    able = [row for row, entries in reduced.items() if column in entries]
-                    able += [
-                        row
-                        for row in self._kernel_rows_at[column]
-                        if row not in reduced and row != index and self._own_columns[row] < too_many
-                    ]
-                    if able:
-                        options.append((self._height[column], column, able))
-                    else:
-                        kept.add(column)
-            self._budget.spend(5 + len(vector) * (2 + len(reduced) // 4))
-            # An entry stays, or else a row that cancels it brings in the columns it has to itself.
-            least = len(kept)
-            charged: dict[int, int] = dict(covered)
-            for _, _, able in sorted(options, key=lambda option: len(option[2])):
-                if all(charged.get(row, 0) < self._own_columns[row] for row in able):
-                    least += 1
-                    for row in able:
-                        charged[row] = charged.get(row, 0) + 1
-            for _, column, able in sorted(options):
-                if max(least, len(kept)) > most:
+        def branch(vector: Vector, kept: set[int], reduced: dict[int, Vector]) -> Iterator[_State]:
+            room = most - len(kept)
+            able = {
+                column: [
+                    row for row in rows_at[column] if row not in reduced and price[row] <= room
+                ]
+                for column in vector
+                if column not in kept
+            }
+            for row, entries in reduced.items():
+                if entries and price[row] <= room:
+                    for column in entries.keys() & able.keys():
+                        able[column].append(row)
+            self._budget.spend(10 + 2 * len(vector) + len(reduced))
+            if _fewest_entries(able, price) > room:
+                return
+            kept.update([column for column, rows in able.items() if not rows])
+            for column in sorted(able, key=self._height.__getitem__):
+                if (room := most - len(kept)) < 0:
                     return
-                yield self._cancel(vector, column, able, kept, reduced)
+                if rows := [row for row in able[column] if price[row] <= room]:
+                    yield self._cancel(vector, column, rows, kept, reduced)
                 kept.add(column)
 
-        branches.append(iter([(start, set(), {})]))
+        for row in covered:
+            price[row] -= 1
+        branches: list[Iterator[_State]] = [iter([(start, set(), {index: {}})])]
         while branches:
             if (state := next(branches[-1], None)) is None:
                 branches.pop()
                 continue
-            vector = state[0]
-            if len(vector) <= most:
+            if len(vector := state[0]) <= most:
                 if only_sparsest and len(vector) < most:
                     found, most = {}, len(vector)
                 found.setdefault(frozenset(vector), vector)
             branches.append(branch(*state))
+        for row in covered:
+            price[row] += 1
         return found
 
     def _cancel(
         self, vector: Vector, column: int, able: list[int], kept: set[int], old: dict[int, Vector]
-    ) -> tuple[Vector, set[int], dict[int, Vector]]:
+    ) -> _State:
         """Spend one of the `able` rows to clear the column, in the vector and in the others."""
         rows = {row: old.get(row) or self._rows[row] for row in able}
         spent = min(able, key=lambda row: len(rows[row]))
         pivot = dict(rows.pop(spent))
         lead = -pivot.pop(column)
+        self._budget.spend(len(able) * (4 + len(vector) // 8 + len(pivot) * size(lead) // 2))
 
         def cleared(entries: Vector) -> Vector:
             result = dict(entries)
-            factor = result.pop(column) / lead
-            self._budget.spend(3 + len(entries) // 8 + len(pivot) * size(factor))
-            add_multiple(result, factor, pivot)
+            add_multiple(result, result.pop(column) / lead, pivot)
             return result
 
-        reduced: dict[int, Vector] = (
-            old | {row: cleared(entries) for row, entries in rows.items()} | {spent: {}}
-        )
+        reduced: dict[int, Vector] = old | {row: cleared(entries) for row, entries in rows.items()}
+        reduced[spent] = {}
         return cleared(vector), set(kept), reduced
+
+
+def _fewest_entries(able: dict[int, list[int]], price: list[int]) -> int:
+    """A lower bound: each entry stays, or is paid for by the price of a row that can cancel it."""
+    count = 0
+    charged: dict[int, int] = {}
+    for rows in sorted(able.values(), key=len):
+        for row in rows:
+            if charged.get(row, 0) >= price[row]:
+                break
+        else:
+            count += 1
+            for row in rows:
+                charged[row] = charged.get(row, 0) + 1
+    return count

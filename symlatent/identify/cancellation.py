@@ -43,19 +43,18 @@ def _decided(report: Report, budget: Budget) -> Report:
             basis="invisible-latent",
             agreement=without(model.with_weights(valued(model)), invisible, budget),
         )
-    steps = 50_000 + 100 * model.edge_count
-    tests = [faithful_on_small_sets, weakly_faithful]
+    steps = 100_000 + 100 * model.edge_count
+    # The hashing knows its cost in advance, so it is offered more and wastes none.
+    tests = {faithful_on_small_sets: 50, weakly_faithful: 1}
     while tests and steps < _MAX_STEPS:
         with suppress(OutOfStepsError):
             return _by_definition(report, budget.limited(steps=steps))
-        for test in tests[:]:
-            # The hashing knows its cost in advance, so it is offered more and wastes none.
-            share = budget.limited(steps=steps * (20 if test is faithful_on_small_sets else 1))
+        for test, quarters in list(tests.items()):
             with suppress(OutOfStepsError):
-                if test(model, share):
+                if test(model, budget.limited(steps=steps * quarters // 4)):
                     return replace(report, reason=_WEAKLY, basis="theorem-3-weak")
-                tests.remove(test)
-        steps *= 3
+                del tests[test]
+        steps *= 5
     return _by_definition(report, budget)
 
 
