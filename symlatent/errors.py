@@ -16,6 +16,10 @@ class MissingExtraError(SymlatentError, ImportError):
     """An optional part of the package is needed and not installed."""
 
 
+class LostWorkerError(SymlatentError):
+    """A worker process died each time that it was given some piece of work."""
+
+
 def require_extra(extra: str, module: str) -> None:
     """Name the install command if `module`, which comes with `extra`, is missing."""
     if find_spec(module) is None:

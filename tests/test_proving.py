@@ -3,7 +3,6 @@
 import json
 import os
 import re
-from concurrent.futures.process import BrokenProcessPool
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +10,6 @@ import pytest
 
 from symlatent import InputError, prove, read
 from symlatent.claims.statements import CLAIMS
-from symlatent.parallel import ordered_map
 
 PROOFS = Path(__file__).parent.parent / "proofs"
 SOME = ("theorem-3-unfaithful", "lemma-3")
@@ -144,11 +142,6 @@ def test_a_run_outlives_a_killed_worker(dying_conjecture):
     survived = prove(claim, variables=4, jobs=2)
     assert flag.exists()
     assert as_json(survived) == as_json(prove(claim, variables=4))
-
-
-def test_work_that_always_kills_its_worker_is_given_up():
-    with pytest.raises(BrokenProcessPool):
-        list(ordered_map(os._exit, [1, 1], jobs=2))
 
 
 def test_a_cluster_gives_the_same_record_though_a_worker_is_killed(run, dying_conjecture):

@@ -82,9 +82,8 @@ def _checked(
 ) -> Generator[tuple[int, list[Tally]], None, None]:
     every = ((each, stem) for each in family.and_smaller() for stem in each.shards())
     shards = islice(every, done, None)
-    plain = [
-        replace(claim, refuted_by=None) for claim in claims
-    ]  # dask cannot send flint's numbers
+    # dask cannot send flint's numbers, which the known counterexamples hold.
+    plain = [replace(claim, refuted_by=None) for claim in claims]
     if scheduler is None:
         yield from ordered_map(partial(check_shard, plain, budget), shards, jobs=jobs)
     else:  # a deadline means nothing on another machine's clock

@@ -11,7 +11,7 @@ import click
 from symlatent import __version__
 from symlatent.budget import OutOfBudgetError
 from symlatent.cli.status import Status
-from symlatent.errors import SymlatentError
+from symlatent.errors import LostWorkerError, SymlatentError
 
 _COMMANDS = (
     *("verify", "repair", "equivalents", "draw", "convert", "check"),
@@ -48,7 +48,7 @@ class _Commands(click.Group):
             return Status.UNDECIDED
         except SymlatentError as error:
             click.echo(f"error: {error}", err=True)
-            return Status.BAD_INPUT
+            return Status.CRASHED if isinstance(error, LostWorkerError) else Status.BAD_INPUT
         except (KeyboardInterrupt, click.Abort):
             return Status.INTERRUPTED
         except BrokenPipeError:
