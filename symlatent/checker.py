@@ -9,6 +9,10 @@ variables. It is identifiable if no column of M is zero, no two are proportional
 model with those columns, in any order and scale, has more edges or only renames and rescales the
 latents (Adams, Hansen and Zhang, NeurIPS 2021, definition (6)). The *equation* of v is column v of
 I - F. M takes it to zero if v is latent, and otherwise to v's unit vector.
+
+Under heterogeneous noise the data are covariances M·diag(s)·Mᵀ, for variances s that change across
+domains. Then "identifiable" speaks of all variances that change independently, and "not
+identifiable" of all positive ones. The arguments are in symlatent's docs/heterogeneous.md.
 """
 
 from __future__ import annotations
@@ -17,15 +21,18 @@ import heapq
 import json
 import re
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import pairwise
+from itertools import combinations, pairwise
+from random import Random
 from typing import Any
 
 ACCEPTED, REJECTED, UNREADABLE, INCOMPLETE = 0, 1, 2, 3
+MALFORMED = LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError
 NAME = r"[^\W\d][\w.]*"
 MAX_BYTES = 2**30
+PRIME = 2**30 - 35
 STEPS = 2_000_000  # of arithmetic, beyond what is proportional to the certificate's length
 
 Vector = dict[str, Any]
@@ -49,12 +56,13 @@ class Work:
     """The steps left for the current certificate, so that no file can hang the checker."""
 
     left = 0
+    task = ""
 
     @classmethod
     def spend(cls, steps: int) -> None:
         cls.left -= steps
         if cls.left < 0:
-            raise Incomplete("it takes more work than this checker allows")
+            raise Incomplete(f"{cls.task}: it takes more work than this checker allows")
 
 
 # ---- Exact arithmetic: Fraction for numbers, Quotient for anything with symbols.
@@ -70,11 +78,9 @@ def times(left: Polynomial, right: Polynomial) -> Polynomial:
 
 def size(term: tuple[Any, Any]) -> int:
     key, value = term
-    bits = (
-        (value.numerator.bit_length() + value.denominator.bit_length())
-        if type(value) is Fraction
-        else 0
-    )
+    if type(value) is not Fraction:
+        return 1
+    bits = value.numerator.bit_length() + value.denominator.bit_length()
     return 1 + len(key) // 20 + bits // 500
 
 
@@ -379,12 +385,8 @@ def check_identifiable(model: Model, evidence: dict[str, Any]) -> Iterator[str]:
     if len(model.free) == model.edge_count:
         yield "relies on: Theorem 3, and that free weights are bottleneck faithful"
         return
-    try:
-        check_no_rival(model)
-    except Incomplete as error:
-        raise Incomplete(
-            f"that these weights are faithful enough to leave no rival: {error}"
-        ) from None
+    Work.task = "that these weights are faithful enough to leave no rival"
+    check_no_rival(model)
     yield "checked: these weights cancel nowhere that would leave a rival, by exhaustive search"
     yield "relies on: definition (6) alone; that search stands in for Theorem 3's faithfulness"
 
@@ -429,6 +431,14 @@ def weighted(claimed: dict[str, Any], evidence: dict[str, Any], *, any_point: bo
     return point
 
 
+def rival_of(model: Model, evidence: dict[str, Any]) -> Model:
+    rival = Model(evidence["rival"])
+    require(rival.observed == model.observed and not rival.free, "the rival is not comparable")
+    require(rival.edge_count <= model.edge_count, "the rival has more edges")
+    require(len(rival.latent) <= len(model.latent), "the rival has more latents")
+    return rival
+
+
 def check_same_mixing(model: Model, rival: Model, evidence: dict[str, Any]) -> None:
     """With the rival's columns named as multiples of the model's, multiply its equations out."""
     source = {name: name for name in rival.children}
@@ -464,15 +474,119 @@ def check_not_identifiable(
     if any_point := "violation" in evidence:
         check_violation(model, evidence["violation"])
         yield "checked: the violation of a graphical condition"
-    point, rival = weighted(claimed, evidence, any_point=any_point), Model(evidence["rival"])
-    require(rival.observed == model.observed and not rival.free, "the rival is not comparable")
-    require(rival.edge_count <= model.edge_count, "the rival has more edges")
+    point, rival = weighted(claimed, evidence, any_point=any_point), rival_of(model, evidence)
     check_same_mixing(point, rival, evidence)
     yield f"checked: a different model with {rival.edge_count} edges gives the same data"
     if any_point and (model.free or evidence["values"]):
         yield "relies on: Theorem 2, by which such a violation leaves a rival at all weights"
     else:
         yield "relies on: definition (6) alone"
+
+
+# ---- Heterogeneous noise.
+
+
+def can_turn(model: Model) -> bool:
+    """A latent with two children and no parent can be turned slightly in their plane."""
+    return any(len(model.children[v]) == 2 and not model.parents[v] for v in model.latent)
+
+
+def check_compound_test(claimed: dict[str, Any]) -> Iterator[str]:
+    """The squares of the m_u ∧ m_v are independent. One point, modulo PRIME, can show that."""
+    random = Random(0)
+    model = Model(claimed, defaultdict(lambda: Fraction(random.randrange(1, PRIME))))
+    require(not can_turn(model), "a latent has two children and no parent")
+    if any(len(model.children[latent]) == 2 for latent in model.latent):
+        raise Incomplete("that sparsity pins the column of each latent with two children")
+    # An equation may be set aside with the columns that it alone has, if those are four, or are
+    # three of its four.
+    rows = {latent: {latent, *model.children[latent]} for latent in model.latent}
+    users = {v: {u for u in (v, *model.parents[v]) if u in rows} for v in model.children}
+    own: Counter[str] = Counter()
+    private = [column for column in users if len(users[column]) == 1]
+    for column in private:
+        for latent in [*users[column]]:
+            own[latent] += 1
+            for entry in rows.pop(latent) if own[latent] == min(4, len(rows[latent]) - 1) else ():
+                users[entry].remove(latent)
+                private += [entry] * (len(users[entry]) == 1)
+    left = sorted((v for v in users if users[v]), key=model.turn.__getitem__, reverse=True)
+    Work.task = "the compound test"
+    Work.spend((len(left) ** 2 // 2) ** 3 // 1000)
+    columns: dict[str, Vector] = {}
+    for v in left:
+        columns[v] = {} if v in rows else {v: Fraction(1)}
+        for child, weight in model.children[v].items() if v in rows else ():
+            add(columns[v], weight or random.randrange(1, PRIME), columns[child])
+    whole = [{row: residue(entry) for row, entry in c.items()} for c in columns.values()]
+    dot = [[sum(a[row] * b.get(row, 0) for row in a) % PRIME for b in whole] for a in whole]
+    pairs = list(combinations(range(len(left)), 2))
+    gram = ([(a[x] * b[y] - a[y] * b[x]) ** 2 for x, y in pairs] for a, b in combinations(dot, 2))
+    if not is_invertible(gram):
+        raise Incomplete("the compound test, which did not succeed at the point tried")
+    yield "checked: the compound test, modulo a prime"
+    yield "relies on: that by this test, enough independent domains determine the mixing columns"
+
+
+def residue(number: Fraction) -> int:
+    if number.denominator % PRIME == 0:
+        raise Incomplete(f"the compound test, because {PRIME} divides a denominator")
+    return number.numerator * pow(number.denominator, -1, PRIME) % PRIME
+
+
+def is_invertible(rows: Iterator[list[int]]) -> bool:
+    """Whether no leading minor is 0 modulo PRIME. A row is one integer, with 80 bits an entry."""
+
+    def packed(entries: list[int]) -> int:
+        return int("".join(f"{entry % PRIME:020x}" for entry in reversed(entries)), 16)
+
+    pivots: list[int] = []
+    for entries in rows:
+        row = packed(entries)
+        for pivot in pivots:
+            row = (row + -(row & 2**80 - 1) % PRIME * pivot) >> 80
+        rest = [row >> 80 * place & 2**80 - 1 for place in range(len(entries) - len(pivots))]
+        if rest[0] % PRIME == 0:
+            return False
+        scale = pow(rest[0], -1, PRIME)
+        pivots.append(packed([entry * scale for entry in rest]))
+    return True
+
+
+def check_turned(claimed: dict[str, Any], evidence: dict[str, Any]) -> Iterator[str]:
+    """A rival with other mixing columns, and in each domain the same covariances."""
+    keys = {"values", "weights", "rival", "variances"}
+    require(set(evidence) == keys, "the evidence has the wrong keys")
+    model = weighted(claimed, evidence, any_point=True)
+    places: dict[frozenset[tuple[str, Fraction]], int] = {}
+
+    def squares(side: Model, sign: int) -> Iterator[tuple[str, int, Fraction]]:
+        """Each variable's m·mᵀ, as a multiple of the square of a column that starts with 1."""
+        for name in side.children:
+            column = side.mix({name: Fraction(1)})
+            lead = column[min(column)] if column else Fraction(1)
+            direction = frozenset(add({}, 1 / lead, column).items())
+            yield name, places.setdefault(direction, len(places)), sign * lead**2
+
+    ours, known = [*squares(model, 1)], len(places)
+    theirs = [*squares(rival := rival_of(model, evidence), -1)]
+    require(len(directions := [*places]) > known, "the rival has no column of its own")
+    require(evidence["variances"], "there is no domain")
+    for domain in evidence["variances"]:
+        net: dict[tuple[int], Fraction] = {}
+        for side, variances in zip((ours, theirs), domain, strict=True):
+            for name, place, multiple in side:
+                require((variance := parse(variances[name], {})) > 0, "a variance is not positive")
+                add(net, variance, {(place,): multiple})
+        excess: dict[tuple[str, str], Fraction] = {}
+        for (place,), amount in net.items():
+            for row, entry in directions[place]:
+                add(excess, amount * entry, {(row, other): x for other, x in directions[place]})
+        require(not excess, "the rival has other covariances")
+    yield f"checked: a different model with {rival.edge_count} edges gives the same covariances"
+    if not can_turn(model):
+        raise Incomplete("that there is such a rival at other variances and weights too")
+    yield "relies on: that a parentless latent with two children has such a rival at all variances"
 
 
 # ---- Certificates.
@@ -484,7 +598,7 @@ def check(certificate: dict[str, Any]) -> Iterator[str]:
     require(set(certificate) == keys, "the certificate has the wrong keys")
     verdict, noise, claimed = certificate["verdict"], certificate["noise"], certificate["model"]
     require(verdict in ("identifiable", "not_identifiable"), "the verdict is unknown")
-    require(noise == "non-gaussian", "the noise is unknown")
+    require(noise in ("non-gaussian", "heterogeneous"), "the noise is unknown")
     model = Model(claimed)
     yield f"claim: this model is {verdict.replace('_', ' ')} under {noise} noise"
     if model.free or re.search(NAME, " ".join(model.written)):
@@ -494,10 +608,16 @@ def check(certificate: dict[str, Any]) -> Iterator[str]:
         yield f"  {key} ({len(items)}{', the first 200' * (len(items) > 200)}):"
         for start in range(0, min(len(items), 200), step := 4 if key == "edges" else 10):
             yield f"    {json.dumps(items[start : start + step], ensure_ascii=False)[1:-1]}"
+    evidence, by_covariances = certificate["evidence"], noise == "heterogeneous"
     if verdict == "identifiable":
-        yield from check_identifiable(model, certificate["evidence"])
+        yield from check_identifiable(model, evidence)
+        yield from check_compound_test(claimed) if by_covariances else ()
+    elif by_covariances and "variances" in evidence:
+        yield from check_turned(claimed, evidence)
     else:
-        yield from check_not_identifiable(claimed, model, certificate["evidence"])
+        yield from check_not_identifiable(claimed, model, evidence)
+        if by_covariances:
+            yield "relies on: that equal columns give equal covariances, at rescaled variances"
 
 
 def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -513,15 +633,11 @@ def examine_text(text: str) -> tuple[int, str, list[str]]:
     except (ValueError, RecursionError) as error:
         return UNREADABLE, f"not valid JSON: {error}", []
     if not isinstance(certificate, dict) or certificate.get("format") != "symlatent-certificate":
-        return (
-            UNREADABLE,
-            "not a certificate; `symlatent verify --certificates DIR` writes them",
-            [],
-        )
+        return UNREADABLE, "not a certificate; `verify --certificates DIR` writes them", []
     if json.dumps(certificate.get("version")) != "1":
         return UNREADABLE, "this checker reads certificates of version 1 only", []
     findings: list[str] = []
-    Work.left = STEPS + 2 * len(text)
+    Work.left, Work.task = STEPS + 2 * len(text), "the evidence"
     digits = getattr(sys, "get_int_max_str_digits", int)()
     allow_digits = getattr(sys, "set_int_max_str_digits", int)
     try:
@@ -532,14 +648,7 @@ def examine_text(text: str) -> tuple[int, str, list[str]]:
         return REJECTED, str(error), findings
     except Incomplete as error:
         return INCOMPLETE, f"could not check {error}", findings
-    except (
-        LookupError,
-        TypeError,
-        ValueError,
-        AttributeError,
-        ArithmeticError,
-        RecursionError,
-    ) as error:
+    except MALFORMED as error:
         return REJECTED, f"it is malformed ({type(error).__name__}: {str(error)[:80]})", findings
     finally:
         allow_digits(digits)

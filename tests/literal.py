@@ -8,6 +8,7 @@ from itertools import chain, combinations
 
 import networkx
 import sympy
+from flint import fmpq_mat
 from sympy.polys.matrices import DomainMatrix
 
 
@@ -163,3 +164,21 @@ def is_identifiable(model):
         return False
     edges, generators = sparsest_generators(model)
     return edges == len(model.edges) and len(generators) == 1
+
+
+def mixing_rows(model):
+    count = len(model.names)
+    system = fmpq_mat([[int(i == j) for j in range(count)] for i in range(count)])
+    for cause, effect, weight in model.indexed_edges():
+        system[effect, cause] = -weight
+    return system.inv().tolist()[: len(model.observed)]
+
+
+def compound_vectors_are_independent(model):
+    rows = mixing_rows(model)
+    wedges = [
+        [a[u] * b[v] - a[v] * b[u] for a, b in combinations(rows, 2)]
+        for u, v in combinations(range(len(model.names)), 2)
+    ]
+    vectors = [[a * b for i, a in enumerate(wedge) for b in wedge[i:]] for wedge in wedges]
+    return not vectors or (bool(vectors[0]) and fmpq_mat(vectors).rank() == len(vectors))

@@ -4,7 +4,9 @@ import json
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
+from random import Random
 
 import literal
 import pytest
@@ -18,7 +20,8 @@ GONE = object()
 
 
 def certificate(case):
-    return verify(read(CASES / f"{case}.json")).certificate()
+    name, _, noise = case.partition(" under ")
+    return verify(read(CASES / f"{name}.json"), noise=noise or "non-gaussian").certificate()
 
 
 def altered(original, changes):
@@ -42,6 +45,7 @@ def outcome(data):
 
 YES, NUMERIC, TIED = "figure-2-both-conditions", "four-by-three", "tied-loadings"
 NARROW, SWAP, HIDDEN = "figure-1-narrow-bottleneck", "figure-3c-confounded-edge", "single-child"
+TURNED = "two-children under heterogeneous"
 CLAIM_YES = {"verdict": "identifiable", "evidence": {"linkage": []}}
 CHAINS = "evidence.linkage.0.1"
 
@@ -94,6 +98,15 @@ MUST_FAIL = {
             }
         },
     ),
+    "the rival has more latents": (SWAP, {"evidence.rival.latent": ["L", "M"]}),
+    "a latent has two children and no parent": (TURNED, CLAIM_YES),
+    "the rival has no column of its own": (
+        TURNED,
+        {"evidence.rival.edges": [["L", "X1", "4"], ["L", "X2", "6"]]},
+    ),
+    "there is no domain": (TURNED, {"evidence.variances": []}),
+    "a variance is not positive": (TURNED, {"evidence.variances.1.1.X1": "-1"}),
+    "the rival has other covariances": (TURNED, {"evidence.variances.2.0.X2": "1/7"}),
     "no latent is dropped": (HIDDEN, {"evidence.dropped.1": {"L": "1"}}),
     "the dropped latent is visible": (HIDDEN, {"evidence.dropped.1": {"X": "3"}}),
     "the columns are not paired one to one": (NUMERIC, {"evidence.columns": {"L1": ["L2", "1"]}}),
@@ -145,6 +158,36 @@ def test_a_true_certificate_is_accepted_and_a_false_yes_rejected(model):
     ):
         forged = generic.certificate() | {"model": report.certificate()["model"]}
         assert outcome(forged) == (checker.REJECTED, "the model has a rival")
+
+
+@settings(max_examples=3 * settings().max_examples)
+@given(MODELS)
+def test_heterogeneous_certificates_are_accepted_or_name_what_is_left(model):
+    report = verify(model, noise="heterogeneous")
+    lines = [latent for latent in model.dag.latents if len(model.effects[latent]) == 2]
+    absorbed = report.basis == "two-child-latent" and all(model.dag.parents[v] for v in lines)
+    if report.verdict != "undecided":
+        partly = absorbed or report.basis == "pinned-by-sparsity"
+        assert outcome(report.certificate())[0] == (checker.INCOMPLETE if partly else 0)
+    if report.verdict != "identifiable":
+        forged = verify(model).certificate() | {"noise": "heterogeneous"}
+        assert forged["verdict"] == "not_identifiable" or outcome(forged)[0] != checker.ACCEPTED
+
+
+def test_the_checker_accepts_exactly_where_the_compound_vectors_are_independent():
+    random, seen = Random(2), Counter()
+    while min(seen[True], seen[False]) < 25:
+        size, latents = random.randint(4, 9), random.randint(2, 5)
+        names = [f"X{i}" for i in range(size)] + [f"L{i}" for i in range(latents)]
+        edges = [
+            (names[v], child, random.choice((1, -1, 2)))
+            for v in range(size, size + latents)
+            for child in random.sample(names[:v], random.choice((3, 3, 4)))
+        ]
+        if (report := verify(model := Model(edges, observed=names[:size]))).rival is None:
+            seen[expected := literal.compound_vectors_are_independent(model)] += 1
+            code, _ = outcome(report.certificate() | {"noise": "heterogeneous"})
+            assert code == (checker.ACCEPTED if expected else checker.INCOMPLETE)
 
 
 def paths(value, prefix=""):

@@ -34,24 +34,6 @@ def heterogeneous(subject):
     return verify(subject, noise="heterogeneous", time_limit=None)
 
 
-def mixing_matrix(subject):
-    count = len(subject.names)
-    system = fmpq_mat([[int(i == j) for j in range(count)] for i in range(count)])
-    for cause, effect, weight in subject.indexed_edges():
-        system[effect, cause] = -weight
-    return system.inv().tolist()[: len(subject.observed)]
-
-
-def compound_vectors_are_independent(subject):
-    rows = mixing_matrix(subject)
-    wedges = [
-        [a[u] * b[v] - a[v] * b[u] for a, b in combinations(rows, 2)]
-        for u, v in combinations(range(len(subject.names)), 2)
-    ]
-    vectors = [[a * b for i, a in enumerate(wedge) for b in wedge[i:]] for wedge in wedges]
-    return not vectors or (bool(vectors[0]) and fmpq_mat(vectors).rank() == len(vectors))
-
-
 def covariances(subject, domains):
     matrix = literal.mixing_matrix(subject).to_Matrix()
     variances = [[sympy.sympify(domain[name]) for name in subject.names] for domain in domains]
@@ -138,8 +120,8 @@ def test_one_model_is_identified_at_some_variances_and_not_at_others():
 
 @given(models(max_variables=7, weights=CANCELLING) | identifiable_models(weights=CANCELLING))
 def test_the_criteria_agree_with_their_definitions_at_numbers(subject):
-    assert (compound_test(subject) == "holds") == compound_vectors_are_independent(subject)
-    columns, size = [*zip(*mixing_matrix(subject))], len(subject.observed)
+    assert (compound_test(subject) == "holds") == literal.compound_vectors_are_independent(subject)
+    columns, size = [*zip(*literal.mixing_rows(subject))], len(subject.observed)
     independent = all(fmpq_mat([*chosen]).det() for chosen in combinations(columns, size))
     assert theorem_1_applies(subject) == (independent and len(columns) <= 2 * size - 2)
 
@@ -155,7 +137,7 @@ def test_peeling_and_dropping_rows_do_not_change_the_compound_test():
             for child in random.sample(names[:v], random.choice((3, 3, 4)))
         ]
         subject = Model(edges, observed=names[:size])
-        seen[expected := compound_vectors_are_independent(subject)] += 1
+        seen[expected := literal.compound_vectors_are_independent(subject)] += 1
         assert (compound_test(subject) == "holds") == expected
     assert min(seen[True], seen[False]) > 10
 

@@ -15,8 +15,10 @@ def certificate(report: Report) -> dict[str, Any]:
         raise InputError("an undecided verdict has no certificate")
     if report.agreement is None:
         evidence: dict[str, Any] = {"linkage": _linkage(report.model)}
+    elif report.basis == "two-child-latent":
+        evidence = _agreement(report.agreement) | _variances(report)
     else:
-        evidence = _violation(report) | _agreement(report.agreement)
+        evidence = _violation(report) | _agreement(report.agreement) | _columns(report.agreement)
     return {
         "format": "symlatent-certificate",
         "version": 1,
@@ -51,11 +53,21 @@ def _violation(report: Report) -> dict[str, Any]:
 
 
 def _agreement(rival: Rival) -> dict[str, Any]:
-    evidence = {
+    return {
         "values": {name: str(value) for name, value in rival.values.items()},
         "weights": rival.original.to_json()["edges"],
         "rival": _bare(rival.model),
-        "columns": {name: [source, str(scale)] for name, (source, scale) in rival.columns.items()},
+    }
+
+
+def _variances(report: Report) -> dict[str, Any]:
+    tables = report.to_json()["heterogeneous"]["variances"]
+    return {"variances": [[*domain] for domain in zip(tables["model"], tables["rival"])]}
+
+
+def _columns(rival: Rival) -> dict[str, Any]:
+    evidence: dict[str, Any] = {
+        "columns": {name: [source, str(scale)] for name, (source, scale) in rival.columns.items()}
     }
     if rival.dropped:
         latent, twin, factor = rival.dropped
