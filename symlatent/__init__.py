@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from symlatent.errors import SymlatentError as SymlatentError
     from symlatent.formats.pictures import draw as draw
     from symlatent.formats.reading import read as read
+    from symlatent.formats.reading import read_string as read_string
+    from symlatent.formats.writing import convert as convert
     from symlatent.graph.families import graphs as graphs
     from symlatent.identify.equivalents import equivalents as equivalents
     from symlatent.identify.locus import locus as locus
@@ -29,6 +31,7 @@ _HOMES = {
     "Model": "model",
     "OutOfBudgetError": "budget",
     "SymlatentError": "errors",
+    "convert": "formats.writing",
     "draw": "formats.pictures",
     "equivalents": "identify.equivalents",
     "graphs": "graph.families",
@@ -37,6 +40,7 @@ _HOMES = {
     "prove": "claims.proving",
     "rank": "identify.rank",
     "read": "formats.reading",
+    "read_string": "formats.reading",
     "recover": "identify.recovery",
     "repair": "identify.repair",
     "search": "claims.searching",

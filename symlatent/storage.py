@@ -12,13 +12,18 @@ from symlatent.errors import InputError
 @contextmanager
 def atomic_file(path: Path) -> Iterator[BinaryIO]:
     """A stream whose bytes replace `path` only once the block ends without an error."""
-    scratch = path.parent / f".symlatent-{os.getpid()}-{os.urandom(4).hex()}.part"
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
+            with path.open("wb") as stream:
+                yield stream
+            return
+        target = path.resolve() if path.is_symlink() else path
+        target.parent.mkdir(parents=True, exist_ok=True)
+        scratch = target.parent / f".symlatent-{os.getpid()}-{os.urandom(4).hex()}.part"
         try:
             with scratch.open("wb") as stream:
                 yield stream
-            scratch.replace(path)
+            scratch.replace(target)
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:

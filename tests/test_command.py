@@ -129,6 +129,29 @@ def test_a_closed_pipe_and_an_interrupt_end_quietly(interrupt, code):
         assert (process.stderr.read(), process.wait()) == (b"", code)
 
 
+def test_no_summary_of_a_command_is_cut_short(run):
+    assert "..." not in run("--help").stdout.split("Commands:")[1]
+
+
+def test_output_goes_through_a_link_or_a_pipe_and_never_over_the_input(run, tmp_path):
+    model, link, pipe = (tmp_path / name for name in ("model.json", "link", "pipe"))
+    link.symlink_to(model)
+    expected = run("convert", FOUR_BY_THREE, "--to", "json").stdout
+    run("convert", FOUR_BY_THREE, "--to", "json", "--out", link)
+    assert run("convert", model, "--to", "tetrad", "--lossy", "--out", link).exit_code == 2
+    assert model.read_text() == expected
+    os.mkfifo(pipe)
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)) as reader:
+        run("convert", model, "--to", "json", "--out", pipe)
+        assert reader.read() == expected
+
+
+def test_a_picture_is_not_read_as_a_model(run, tmp_path):
+    run("draw", FOUR_BY_THREE, "--out", tmp_path / "rival.dot")
+    result = run("verify", tmp_path / "rival.dot")
+    assert (result.exit_code, "this is a picture" in result.stderr) == (2, True)
+
+
 def test_a_crash_has_an_exit_code_of_its_own(run, monkeypatch):
     monkeypatch.setattr("symlatent.cli.verify.verify", None)
     assert run("verify", FOUR_BY_THREE).exit_code == 70

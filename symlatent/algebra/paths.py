@@ -10,7 +10,7 @@ So nothing is inverted.
 {0: a, 1: a*b}
 """
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from heapq import heapify, heappop, heappush
 
 from symlatent.algebra.sparse import Vector, add_multiple
@@ -21,8 +21,14 @@ from symlatent.weights import ONE, Weight, size
 Weights = Sequence[Mapping[int, Weight]]
 
 
-def mixing_columns(dag: Dag, weights: Weights, budget: Budget = UNLIMITED) -> list[Vector]:
-    """Every variable's column, indexed by observed variable."""
+def mixing_columns(
+    dag: Dag,
+    weights: Weights,
+    budget: Budget = UNLIMITED,
+    *,
+    on_column: Callable[[Vector], None] = lambda column: None,
+) -> list[Vector]:
+    """Every variable's column, indexed by observed variable. They are made from the sinks up."""
     columns: list[Vector] = [{} for _ in weights]
     for variable in dag.sinks_first:
         column = columns[variable]
@@ -32,6 +38,7 @@ def mixing_columns(dag: Dag, weights: Weights, budget: Budget = UNLIMITED) -> li
             if below := columns[child]:
                 budget.spend(len(below) * size(next(reversed(below.values()))))
                 add_multiple(column, weight, below)
+        on_column(column)
     return columns
 
 

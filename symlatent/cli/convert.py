@@ -1,14 +1,13 @@
 """`symlatent convert`."""
 
-import sys
 from pathlib import Path
 
 import click
 
 from symlatent.cli.inputs import one_model, reading_options
+from symlatent.cli.outputs import emit, spare_input
 from symlatent.formats.reading import ReadOptions
 from symlatent.formats.writing import TARGETS, convert
-from symlatent.storage import write_file
 
 
 @click.command("convert")
@@ -36,11 +35,9 @@ def command(file: str, to: str, out: Path | None, lossy: bool, reading: ReadOpti
     Example:
       symlatent convert model.lav --to dagitty
     """
+    spare_input(out, file)
     model = one_model(file, reading)
     text, loss = convert(model, to, lossy=lossy)
     for note in (*model.notes, *([f"The output lacks {loss}."] if loss else [])):
         click.echo(f"note: {note}", err=True)
-    if out is None or str(out) == "-":
-        sys.stdout.write(text)
-    else:
-        write_file(out, text)
+    emit([text], out)

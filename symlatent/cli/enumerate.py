@@ -31,9 +31,9 @@ _WORTH_SHARING = 2_000
 @click.option("--count", "only_count", is_flag=True, help="Print only how many graphs there are.")
 @options.jobs
 def command(family: Family, out: Path | None, only_count: bool, jobs: int) -> None:
-    """List every DAG with observed and latent marks, once up to isomorphism.
+    """List every DAG with observed and latent marks.
 
-    Each graph is a model with free weights, printed as one line of JSON.
+    Each comes once up to isomorphism, as a model with free weights on one line of JSON.
 
     \b
     Example:

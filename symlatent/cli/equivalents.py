@@ -33,7 +33,7 @@ def command(
     jobs: int,
     as_json: bool,
 ) -> Status:
-    """List the sparsest models that fit equally, and what they share.
+    """List the sparsest models that fit, and what they share.
 
     The shared edges are what you can still claim when the whole model is not identifiable.
 

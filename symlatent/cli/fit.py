@@ -86,7 +86,7 @@ def command(
     as_json: bool,
     **choices: Any,
 ) -> Status:
-    """Estimate a model from data whose noise variances change between domains.
+    """Estimate a model from domains with different noise variances.
 
     Every graph that meets both conditions is fitted by maximum likelihood, and they are ranked. The
     result is an estimate in floating point, not a verdict. It needs the extra 'fit'. The options

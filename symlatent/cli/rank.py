@@ -40,7 +40,7 @@ def command(
     jobs: int,
     as_json: bool,
 ) -> Status:
-    """Compare the rank of a block of total effects with a minimum cut.
+    """Compare the rank of some total effects with a minimum cut.
 
     \b
     Example:

@@ -27,7 +27,7 @@ _UNFINISHED = "Fits the input exactly, but is not shown to be a sparsest model."
 @options.time_limit(DEFAULT_TIME_LIMIT)
 @options.as_json
 def command(file: str, trace: bool, exact: bool, time_limit: float, as_json: bool) -> Status:
-    """Write the sparsest model for a mixing matrix or exact covariances.
+    """Write the sparsest model for a mixing matrix or covariances.
 
     FILE is {"observed": [names], "mixing": [a row for each]}, with the columns in any order and
     scale, or {"observed": [names], "covariances": [a matrix for each domain]}. The model goes to

@@ -12,18 +12,12 @@ from symlatent.cli.inputs import reading_options
 from symlatent.cli.outputs import spare_input
 from symlatent.cli.status import Status
 from symlatent.errors import InputError
-from symlatent.formats.reading import ReadOptions, Source, sources
-from symlatent.formats.writing import convert
+from symlatent.formats.reading import EXTENSIONS, ReadOptions, Source, sources
+from symlatent.formats.writing import TARGETS, convert
 from symlatent.identify.repair import repair
 from symlatent.storage import write_file
 
-_WRITTEN = {
-    ".json": "json",
-    ".lav": "lavaan",
-    ".dagitty": "dagitty",
-    ".dot": "dot",
-    ".tetrad": "tetrad",
-}
+_WRITTEN = {ending: name for ending, name in EXTENSIONS.items() if name in TARGETS}
 
 
 @click.command("repair")
@@ -46,7 +40,7 @@ def command(
     jobs: int,
     as_json: bool,
 ) -> Status:
-    """Find the fewest new indicators that make a graph identifiable.
+    """Find the fewest new indicators for an identifiable graph.
 
     An indicator is an observed variable with one parent. When the time limit runs out, the best
     repair found is still given, but is not proved least, and the exit code is 3.

@@ -1,18 +1,16 @@
 """`symlatent simulate`: data from a model, for `fit`, or exact covariances, for `recover`."""
 
-import sys
-from collections.abc import Iterable
 from pathlib import Path
 
 import click
 from click.core import ParameterSource
 
 from symlatent.cli.inputs import one_model, reading_options
-from symlatent.cli.outputs import spare_input
+from symlatent.cli.outputs import emit, spare_input
 from symlatent.errors import InputError
 from symlatent.formats.reading import ReadOptions
 from symlatent.formats.text import json_document
-from symlatent.storage import atomic_file, write_file
+from symlatent.storage import write_file
 
 _FOR_SAMPLES = ("samples", "variances", "domain", "truth")
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -94,7 +92,7 @@ def command(
     if exact:
         from symlatent.identify.heterogeneous.covariances import exact_covariances
 
-        _write([json_document(exact_covariances(model, domains=domains, seed=seed))], out)
+        emit([json_document(exact_covariances(model, domains=domains, seed=seed))], out)
         return
     from symlatent.estimate import simulate
     from symlatent.formats.samples import sample_text
@@ -104,12 +102,4 @@ def command(
     )
     if truth is not None:
         write_file(truth, json_document(drawn.model.to_json()))
-    _write(sample_text(drawn.data), out)
-
-
-def _write(pieces: Iterable[str], out: Path | None) -> None:
-    if out is None:
-        sys.stdout.writelines(pieces)
-        return
-    with atomic_file(out) as stream:
-        stream.writelines(piece.encode(errors="replace") for piece in pieces)
+    emit(sample_text(drawn.data), out)

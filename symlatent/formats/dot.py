@@ -4,10 +4,11 @@
 ('f',)
 """
 
-from symlatent.errors import excerpt
+from symlatent.errors import InputError, excerpt
 from symlatent.formats.description import Description, at
 from symlatent.formats.flags import latent_flag
 from symlatent.formats.grammar import parse
+from symlatent.formats.markers import PICTURE_MARK
 from symlatent.formats.quoting import quoted
 from symlatent.formats.reading import ReadOptions
 from symlatent.formats.spelling import weight_text
@@ -40,6 +41,8 @@ _MARKS = {("-", ">"): "->", ("<", "-"): "<-"}
 
 
 def describe(text: str, options: ReadOptions) -> Description:
+    if PICTURE_MARK in text:
+        raise InputError("this is a picture that `draw` wrote; give the model's own file")
     parts = parse(_GRAMMAR + SHARED_RULES, text, "DOT", quoting_hint).children
     drawing = Drawing([part for part in parts if not isinstance(part, str)])
     links = _merged(drawing.links) if parts and isinstance(parts[0], str) else drawing.links

@@ -7,9 +7,9 @@ from textwrap import wrap
 from symlatent.budget import OutOfTimeError
 from symlatent.errors import SymlatentError
 from symlatent.formats.figure import Figure, Panel
+from symlatent.formats.markers import PICTURE_MARK
 from symlatent.formats.quoting import quoted
 
-_OPENING = "// A picture, not a model file: `symlatent convert` writes those.\ndigraph picture {\n"
 _LEGEND_WIDTH = 84
 _STROKES = {
     "plain": [],
@@ -41,7 +41,11 @@ def to_dot(figure: Figure) -> str:
             statements += [f"subgraph cluster_{prefix} {{", *(f"  {line}" for line in inner), "}"]
         else:
             statements += own
-    return _OPENING + "".join(f"  {line}\n" for line in statements) + "}\n"
+    return (
+        f"{PICTURE_MARK}\ndigraph picture {{\n"
+        + "".join(f"  {line}\n" for line in statements)
+        + "}\n"
+    )
 
 
 def rendered(dot: str, kind: str, *, seconds: float | None) -> bytes:

@@ -6,6 +6,8 @@
 
 import re
 
+PICTURE_MARK = "// A picture, not a model file: `symlatent convert` writes those."
+
 _COMMENTS = r"\A(?:\s|(?:#|//)[^\n]*+|/\*(?s:.*?)\*/)*+"
 _LINE = r"(?m)^[^\S\n]*+"
 

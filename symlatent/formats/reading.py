@@ -28,8 +28,7 @@ MODULES = {
 }
 FORMATS = ("json", *MODULES)
 ROWS = ("causes", "effects")
-_EXTENSIONS = {f".{name}": name for name in FORMATS} | {
-    ".jsonl": "json",
+EXTENSIONS = {f".{name}": name for name in FORMATS} | {
     ".dag": "dagitty",
     ".lav": "lavaan",
     ".gv": "dot",
@@ -62,7 +61,7 @@ class Source(NamedTuple):
         text = self.content()
         if not text or text.isspace():
             raise InputError("the file is empty")
-        chosen = options.format or _EXTENSIONS.get(_extension(self.path))
+        chosen = options.format or EXTENSIONS.get(_extension(self.path).replace("jsonl", "json"))
         try:
             return _model(text, options._replace(format=chosen or _recognised(text, options)))
         except InputError as error:
@@ -196,7 +195,7 @@ def _model_files(folder: str) -> list[str]:
 
 def _is_model(path: str) -> bool:
     if _extension(path) != ".txt":
-        return _extension(path) in _EXTENSIONS
+        return _extension(path) in (*EXTENSIONS, ".jsonl")
     try:
         return _marked_format(read_text(path)) is not None
     except InputError:

@@ -8,13 +8,14 @@
 from itertools import compress
 from random import Random
 
-from symlatent.algebra.sparse import Vector, add_multiple, scaled
+from symlatent.algebra.paths import mixing_columns
+from symlatent.algebra.sparse import Vector, scaled
 from symlatent.budget import Budget
 from symlatent.errors import InputError
 from symlatent.identify.matrices import MixingMatrix
 from symlatent.model import Model
 from symlatent.valuation import Valued, points, valued
-from symlatent.weights import ONE, Rational, Symbolic, Weight
+from symlatent.weights import Rational, Symbolic, Weight
 from symlatent.weights.parsing import MAX_DIGITS, MAX_SYMBOLS, MAX_TERMS
 
 _BYTES_PER_ENTRY = len('"0", ')
@@ -55,20 +56,16 @@ def _columns(model: Model, budget: Budget, max_bytes: int | None) -> list[Vector
     least = _BYTES_PER_ENTRY * len(model.observed) * len(model.names)
     if max_bytes is not None and least + _free_path_bytes(model, max_bytes) > max_bytes:
         raise too_large(max_bytes)
-    weights = _in_one_ring(valued(model))
-    columns: list[Vector] = [{} for _ in weights]
-    for variable in model.dag.sinks_first:
-        column = columns[variable]
-        if model.dag.is_observed[variable]:
-            column[variable] = ONE
-        for child, weight in weights[variable].items():
-            budget.spend()
-            add_multiple(column, weight, columns[child])
-        if max_bytes is not None:
-            least += sum(map(_least_extra_bytes, column.values()))
-            if least > max_bytes:
-                raise too_large(max_bytes)
-    return columns
+
+    def measure(column: Vector) -> None:
+        nonlocal least
+        if (
+            max_bytes
+            and (least := least + sum(map(_least_extra_bytes, column.values()))) > max_bytes
+        ):
+            raise too_large(max_bytes)
+
+    return mixing_columns(model.dag, _in_one_ring(valued(model)), budget, on_column=measure)
 
 
 def _free_path_bytes(model: Model, enough: int) -> int:

@@ -24,7 +24,7 @@ MAX_SYMBOLS = 1_000
 
 _MAX_BITS = 33_223  # the bits of 10 ** MAX_DIGITS, rounded up
 _MAX_EXPANSION_BITS = 1 << 28
-_NUMBER = r"([0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE]([-+]?[0-9]+))?"
+_NUMBER = r"([0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE]([-+]?[0-9]++))?"
 _SIGNED_NUMBER = re.compile(rf"([-+]?){_NUMBER}")
 _SHORT_FRACTION = re.compile(r"(-?[0-9]{1,18})(?:/([1-9][0-9]{0,17}))?")
 _TOKEN = re.compile(rf"{_NUMBER}|[^\W\d][\w.]*|\*\*|\S")

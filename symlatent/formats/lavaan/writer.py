@@ -19,10 +19,11 @@ def write(model: Model) -> str:
     model = with_plain_names(model, _FORBIDDEN)
     labels = _Labels(model)
     loadings: dict[str, list[str]] = {name: [] for name in model.latent}
+    measured = {edge.cause for edge in model.edges if edge.effect not in loadings}
     regressions = defaultdict(list)
     for cause, effect, weight in model.edges:
         modifier = "" if weight is None else labels.modifier(weight)
-        if cause not in loadings:
+        if cause not in loadings or (cause in measured and effect in loadings):
             regressions[effect].append(modifier + cause)
             continue
         if not loadings[cause] and (weight is None or isinstance(weight, Symbolic)):
