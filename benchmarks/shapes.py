@@ -1,6 +1,7 @@
 """Model files of many shapes and any size, as JSON data, for the benchmarks."""
 
 import json
+from functools import cache
 from pathlib import Path
 from random import Random
 
@@ -87,6 +88,15 @@ def random_model(size, random):
     return described(edges, latent) | {"observed": observed}
 
 
+def copies(data, count):
+    """Disjoint copies of a model."""
+    tags = [f"_{number}" for number in range(count)]
+    edges = [(a + tag, b + tag, *weight) for tag in tags for a, b, *weight in data["edges"]]
+    names = {key: [v + tag for tag in tags for v in data[key]] for key in ("latent", "observed")}
+    return names | {"edges": edges}
+
+
+@cache
 def hidden(network, seed=0):
     """A published network, hiding variables in random order while both conditions hold."""
     data = json.loads((NETWORKS / f"{network}.json").read_text())
