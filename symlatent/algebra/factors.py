@@ -1,7 +1,7 @@
 """The irreducible polynomials that divide the maximal minors of a matrix of weights."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import reduce
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from functools import cache, reduce
 
 from symlatent.algebra.exterior import Elimination
 from symlatent.algebra.pendant import Core
@@ -14,14 +14,41 @@ from symlatent.weights.field import aligned, quotient
 _MAX_FACTORED_TERMS = 50_000
 
 
-def minor_factors(
-    rows: Sequence[Mapping[int, Weight]], budget: Budget, *, costly: Iterable[int]
-) -> dict[Weight, set[int]]:
-    """Each factor, with the columns of a minor that it divides and that has fewest `costly` ones.
+Rows = Sequence[Mapping[int, Weight]]
 
-    Factors of the entries themselves are left out. Zero stands for minors that have terms and yet
-    vanish identically.
+
+def minor_factors(
+    blocks: Sequence[Rows], budget: Budget, *, costly: Container[int]
+) -> dict[Weight, tuple[int, set[int]]]:
+    """Each factor for a block diagonal matrix, with the block and columns of a minor it divides.
+
+    That minor has the fewest `costly` columns. Factors of the entries themselves are left out. Zero
+    stands for minors that have terms and yet vanish identically.
     """
+    factorised = cache(irreducible_factors)
+    best: dict[Weight, tuple[int, int, Callable[[], set[int]]]] = {}
+    cores = []
+    for block, rows in enumerate(blocks):
+        cores.append(Core(rows, costly=[c for row in rows for c in row if c in costly]))
+        for content, cost, columns in _contents(cores[-1], budget):
+            budget.spend(size(content))
+            for factor in factorised(content) if content else [ZERO]:
+                if factor not in best or cost < best[factor][0]:
+                    best[factor] = cost, block, columns
+    entries = (entry for rows in blocks for row in rows for entry in row.values())
+    for entry in {entry for entry in entries if isinstance(entry, Symbolic)} if best else ():
+        budget.spend(size(entry))
+        for factor in irreducible_factors(entry) + irreducible_factors(ONE / entry):
+            best.pop(factor, None)
+    found = {}
+    for factor, (_, block, columns) in best.items():
+        budget.spend(len(blocks[block]))
+        found[factor] = block, cores[block].completed(columns())
+    return found
+
+
+def _contents(core: Core, budget: Budget) -> Iterator[tuple[Weight, int, Callable[[], set[int]]]]:
+    """The polynomials divided out on the way to each minor, with its cost and its columns."""
 
     def normalise(values: list[Weight]) -> tuple[tuple[Weight, ...], Weight | None]:
         budget.spend(sum(map(size, values)))
@@ -36,26 +63,11 @@ def minor_factors(
             values = [ONE if value is divisor else value / divisor for value in values]
         return tuple(values), common if isinstance(common, Symbolic) else None
 
-    core = Core(rows, costly=costly)
     elimination = Elimination(normalise, budget, costly=core.costly, keep_history=True)
     finals = elimination.minors([_polynomial_row(row) for row in core.rows], ONE)
-    known: dict[Weight, list[Weight]] = {}
-    best: dict[Weight, tuple[int, Callable[[], set[int]]]] = {}
-    for content, cost, columns in elimination.factors_taken_out(finals[True]):
-        if content not in known:
-            budget.spend(size(content))
-            known[content] = irreducible_factors(content)
-        for factor in known[content]:
-            if factor not in best or cost < best[factor][0]:
-                best[factor] = cost, columns
-    for entry in {entry for row in rows for entry in row.values() if isinstance(entry, Symbolic)}:
-        for factor in irreducible_factors(entry) + irreducible_factors(ONE / entry):
-            best.pop(factor, None)
-    found = {}
-    for factor, (_, columns) in best.items():
-        budget.spend(len(rows))
-        found[factor] = core.completed(columns())
-    return found | ({ZERO: core.completed(finals[False].columns())} if False in finals else {})
+    yield from elimination.factors_taken_out(finals[True])
+    if False in finals:
+        yield ZERO, finals[False].cost, finals[False].columns
 
 
 def irreducible_factors(weight: Weight) -> list[Weight]:

@@ -4,27 +4,18 @@ r"""Adjacency matrices as CSV or TSV, with or without names.
 [['a', 'b', '1/2']]
 """
 
-import csv
 import re
 from collections import Counter
 from decimal import Decimal
-from io import StringIO
-from typing import NamedTuple
 
 from symlatent.errors import InputError, excerpt
 from symlatent.formats.description import Description, at
 from symlatent.formats.reading import ReadOptions
+from symlatent.formats.table import WORDS, Row, delimiter_of, is_value, rows_of
 from symlatent.results import counted
 from symlatent.weights import ONE, Weight, parse_weight
 
-_NUMBER = re.compile(r"[-+−]?(?:\d++[.,]?\d*+|[.,]\d++)(?:[eE][-+]?\d++|/\d++)?", re.ASCII)
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
-_WORDS = {"true": "1", "false": "0", "nan": None, "na": None}
-
-
-class _Row(NamedTuple):
-    line: int
-    cells: list[str]
 
 
 def describe(text: str, options: ReadOptions) -> Description:
@@ -34,8 +25,8 @@ def describe(text: str, options: ReadOptions) -> Description:
             "write it) or --rows effects (as lingam does)"
         )
     said = Description()
-    delimiter = _delimiter(text)
-    columns, rows = _named(_without_title(_table(text, delimiter), said.notes))
+    delimiter = delimiter_of(text)
+    columns, rows = _named(_without_title(rows_of(text, delimiter), said.notes))
     for name in columns:
         said.declare(name)
     values = _Values(list(rows.values()), delimiter, said.notes)
@@ -54,39 +45,13 @@ def describe(text: str, options: ReadOptions) -> Description:
     return said
 
 
-def _delimiter(text: str) -> str:
-    """Taken from the last line, since titles and names may hold any of them."""
-    last = re.sub(r'"[^"]*"', "", text.rstrip(" \t\n,;").rpartition("\n")[2]).strip(" ")
-    return next((mark for mark in "\t;, " if mark in last), ",")
-
-
-def _table(text: str, delimiter: str) -> list[_Row]:
-    reader = csv.reader(StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
-    try:
-        rows = [_Row(reader.line_num, cells) for cells in reader if any(map(str.strip, cells))]
-    except csv.Error as error:
-        raise at(reader.line_num, f"not valid CSV ({error})") from None
-    if not rows:
-        raise InputError("the matrix has no entries")
-    for _, cells in rows:
-        while not cells[-1].strip():
-            cells.pop()
-    while not any(cells[0].strip() for _, cells in rows):
-        rows = [_Row(line, cells[1:]) for line, cells in rows]
-    return rows
-
-
-def _is_value(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell := cell.strip())) or cell.lower() in _WORDS
-
-
-def _without_title(rows: list[_Row], notes: list[str]) -> list[_Row]:
+def _without_title(rows: list[Row], notes: list[str]) -> list[Row]:
     """A title is text that fills fewer cells than a header would."""
     width = Counter(len(cells) for _, cells in reversed(rows)).most_common(1)[0][0]
     start = 0
     for _, cells in rows[:-1]:
         is_short = len(cells) < max(width - 1, min(width, 2))
-        if not is_short or not cells[0].strip() or _is_value(cells[0]):
+        if not is_short or not cells[0].strip() or is_value(cells[0]):
             break
         start += 1
     if start:
@@ -98,12 +63,12 @@ def _counts(names: list[str]) -> bool:
     return any(names == [str(first + n) for n in range(len(names))] for first in (0, 1))
 
 
-def _named(rows: list[_Row]) -> tuple[list[str], dict[str, _Row]]:
+def _named(rows: list[Row]) -> tuple[list[str], dict[str, Row]]:
     """The columns' names, and each row's entries under its name."""
     top = [cell.strip() for cell in rows[0].cells]
     top = [name for name in [top[0].removeprefix("#").strip()] if name or top[0] != "#"] + top[1:]
-    has_header = not any(map(_is_value, top)) or top[:1] == [""]
-    has_header |= len(rows) == len(top) + 1 and (_counts(top) or not all(map(_is_value, top)))
+    has_header = not any(map(is_value, top)) or top[:1] == [""]
+    has_header |= len(rows) == len(top) + 1 and (_counts(top) or not all(map(is_value, top)))
     body = rows[1:] if has_header else rows
     size = len(body)
     width = Counter(len(cells) for _, cells in body).most_common(1)[0][0] if body else len(top)
@@ -113,7 +78,7 @@ def _named(rows: list[_Row]) -> tuple[list[str], dict[str, _Row]]:
             raise at(line, f"this row has {found} and others have {width}; write 0 for no edge")
     labels = [cells[0].strip() for _, cells in body]
     labelled = width == size + 1 and (
-        not any(map(_is_value, labels))
+        not any(map(is_value, labels))
         or (has_header and (top[:1] == [""] or len(top) == size or labels == top[1:]))
     )
     if not size or width != size + labelled:
@@ -128,18 +93,18 @@ def _named(rows: list[_Row]) -> tuple[list[str], dict[str, _Row]]:
         )
     if not labelled or (set(labels) != known and _counts(labels)):
         labels = columns
-    named: dict[str, _Row] = {}
+    named: dict[str, Row] = {}
     for label, (line, cells) in zip(labels, body):
         if label not in known or label in named:
             raise at(line, f"the row {excerpt(label)} has no column of its own with that name")
-        named[label] = _Row(line, cells[1:] if labelled else cells)
+        named[label] = Row(line, cells[1:] if labelled else cells)
     return columns, named
 
 
 class _Values:
     """Each distinct cell is read once. `nonzero` maps its text to a weight, or to None for nan."""
 
-    def __init__(self, rows: list[_Row], delimiter: str, notes: list[str]) -> None:
+    def __init__(self, rows: list[Row], delimiter: str, notes: list[str]) -> None:
         lines: dict[str, int] = {}
         for line, cells in rows:
             for cell in sorted(set(cells).difference(lines)):
@@ -173,9 +138,9 @@ class _Values:
     def _read(self, cell: str) -> Weight | None:
         if not cell:
             raise InputError("a cell is empty; write 0 for no edge, or nan for a hidden confounder")
-        if not _is_value(cell):
+        if not is_value(cell):
             raise InputError(f"{excerpt(cell)} is not a number")
-        text = _WORDS.get(cell.lower(), cell.replace(",", ".").replace("−", "-"))
+        text = WORDS.get(cell.lower(), cell.replace(",", ".").replace("−", "-"))
         if text is None:
             return None
         weight = parse_weight(text)

@@ -17,9 +17,9 @@ from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from symlatent.errors import InputError, excerpt, suggestion
-from symlatent.formats.adjacency import _delimiter, _is_value, _Row, _table
 from symlatent.formats.description import at
 from symlatent.formats.numerals import MISSING, Column, plain_numerals
+from symlatent.formats.table import Row, delimiter_of, is_value, rows_of
 from symlatent.formats.text import read_text
 from symlatent.results import counted, listing
 
@@ -50,9 +50,9 @@ def parse_samples(
         raise InputError("the file is empty")
     # A line from the middle, which is neither a title nor a footnote.
     filled = re.findall(r"(?m)^[^\n\d]*+\d.*", text[:200_000])
-    delimiter = _delimiter(filled[len(filled) // 2] if filled else text)
+    delimiter = delimiter_of(filled[len(filled) // 2] if filled else text)
     notes: list[str] = []
-    header, body = _header_and_body(_table(text, delimiter), domain, notes)
+    header, body = _header_and_body(rows_of(text, delimiter), domain, notes)
     table = _columns(header, body, notes)
     found = {}
     if domain is not None:
@@ -90,8 +90,8 @@ def _name(cell: str) -> str:
 
 
 def _header_and_body(
-    rows: list[_Row], domain: str | None, notes: list[str]
-) -> tuple[_Row, list[_Row]]:
+    rows: list[Row], domain: str | None, notes: list[str]
+) -> tuple[Row, list[Row]]:
     """The header is the first wide row that names the domain column, or else the first of all."""
     width = Counter(len(cells) for _, cells in reversed(rows)).most_common(1)[0][0]
     wide = [place for place, row in enumerate(rows[:100]) if len(row.cells) >= max(width - 1, 2)]
@@ -105,7 +105,7 @@ def _header_and_body(
     for row in rows[: start if naming else start + 1]:
         cells = [cell for cell in row.cells if cell]
         is_numbering = cells == [*map(str, range(len(cells)))]  # pandas' default names
-        if sum(map(_is_value, cells)) >= max(width - 1, 2) and not is_numbering:
+        if sum(map(is_value, cells)) >= max(width - 1, 2) and not is_numbering:
             raise at(row.line, "this row holds numbers, and no header above it names the columns")
     if start:
         notes.append(f"The text above line {header.line} is taken to be a title.")
@@ -117,7 +117,7 @@ def _header_and_body(
     return header, body
 
 
-def _columns(header: _Row, body: list[_Row], notes: list[str]) -> dict[str, Column]:
+def _columns(header: Row, body: list[Row], notes: list[str]) -> dict[str, Column]:
     names = [_name(cell) for cell in header.cells]
     lines, rows = zip(*body)
     # R writes no header cell at all above its row names.
@@ -147,7 +147,7 @@ def _columns(header: _Row, body: list[_Row], notes: list[str]) -> dict[str, Colu
 
 
 def _are_labels(cells: list[str]) -> bool:
-    return all(cell.isdecimal() or not _is_value(cell) for cell in cells)
+    return all(cell.isdecimal() or not is_value(cell) for cell in cells)
 
 
 def _counts_rows(cells: list[str]) -> bool:

@@ -70,10 +70,12 @@ def extended_equations(
     return rows, range(count, count + len(model.observed))
 
 
-def pair_of(model: Model, columns: set[int]) -> tuple[list[int], list[int]]:
-    """The J and K of the maximal minor on these columns."""
+def pair_of(
+    model: Model, columns: set[int], *, among: Sequence[int] = ()
+) -> tuple[list[int], list[int]]:
+    """The J and K of the maximal minor on these columns, and on all rows or those `among`."""
     count = len(model.names)
-    sources = [variable for variable in range(count) if variable not in columns]
+    sources = [variable for variable in among or range(count) if variable not in columns]
     return sources, sorted(column - count for column in columns if column >= count)
 
 

@@ -13,6 +13,7 @@ from typing import Any
 
 from symlatent.algebra.factors import minor_factors, term_sizes
 from symlatent.budget import LISTING_TIME_LIMIT, Budget
+from symlatent.graph.components import strong_components
 from symlatent.identify.faithfulness import extended_equations, pair_of
 from symlatent.model import Model
 from symlatent.results import Result, arrow, counted, listing, paragraph
@@ -94,11 +95,14 @@ class Locus(Result):
 
 def locus(model: Model, *, time_limit: float | None = LISTING_TIME_LIMIT) -> Locus:
     """The locus in the model's symbols. With only numbers: its graph's, and each value."""
+    budget = Budget(time_limit)
     free = model.with_weights([dict.fromkeys(outgoing) for outgoing in model.effects])
     general = free if model.is_numeric else model
     weights, names = valued(general), model.names
     rows, units = extended_equations(general, weights, ONE)
-    found = minor_factors(rows, Budget(time_limit), costly=units)
+    dag = model.dag
+    parts = strong_components(range(len(dag)), lambda v: [*dag.children[v], *dag.parents[v]])
+    found = minor_factors([[rows[v] for v in part] for part in parts], budget, costly=units)
     made_up = {
         str(weights[cause][effect]): (cause, effect)
         for cause, effect, weight in general.indexed_edges()
@@ -106,9 +110,11 @@ def locus(model: Model, *, time_limit: float | None = LISTING_TIME_LIMIT) -> Loc
     }
     factors = []
     for polynomial in sorted(found, key=lambda each: (len(text := str(each)), text)):
+        part, columns = found[polynomial]
+        budget.spend(len(parts[part]))
         sources, targets = (
             tuple(names[variable] for variable in side)
-            for side in pair_of(model, found[polynomial])
+            for side in pair_of(model, columns, among=parts[part])
         )
         factors.append(Factor(to_public(polynomial), sources, targets))
     if model.is_numeric:

@@ -31,6 +31,7 @@ class Loose(NamedTuple):
 
 
 def loose_columns(model: Model, budget: Budget) -> Loose:
+    """The model must be identifiable from its mixing matrix."""
     dag = model.dag
     equations = [frozenset[Place]((v, *children)) for v, children in enumerate(dag.children)]
     lines = {latent: (latent, *dag.children[latent]) for latent in two_child_latents(dag)}

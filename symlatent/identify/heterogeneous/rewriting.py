@@ -120,6 +120,9 @@ class Rewriter:
         """The points that the rewriting uses, or None if its blocks may hold others too."""
         # Two columns span a line. Their rank at one point is a lower bound, which is all we need.
         basis = [column for block in cover.blocks for column in block[-2:]]
+        # An identifiable model's children are independent, or else fewer of them would do.
+        if len(basis) == len(cover.blocks) and {*basis} == {variable, *self._weights[variable]}:
+            return frozenset(basis)
         span = Span(self._budget)
         for column in basis:
             span.add(self._sampled[column], label=column)
