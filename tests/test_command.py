@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -127,6 +128,17 @@ def test_a_closed_pipe_and_an_interrupt_end_quietly(interrupt, code):
             process.stdout.read()
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", code)
+
+
+@pytest.mark.parametrize(("seconds", "code"), [("inf", 0), ("1e300", 0), ("nan", 2), ("0", 2)])
+def test_odd_time_limits(run, tmp_path, seconds, code):
+    picture = tmp_path / ("rival.svg" if shutil.which("dot") else "rival.dot")
+    assert run("draw", FOUR_BY_THREE, "--out", picture, "--time-limit", seconds).exit_code == code
+
+
+def test_a_misspelt_command_gets_a_suggestion(run):
+    result = run("verfy", FOUR_BY_THREE)
+    assert (result.exit_code, "did you mean 'verify'?" in result.stderr) == (2, True)
 
 
 def test_no_summary_of_a_command_is_cut_short(run):

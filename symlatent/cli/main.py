@@ -11,7 +11,7 @@ import click
 from symlatent import __version__
 from symlatent.budget import OutOfBudgetError
 from symlatent.cli.status import Status
-from symlatent.errors import LostWorkerError, SymlatentError
+from symlatent.errors import LostWorkerError, SymlatentError, excerpt, suggestion
 
 _COMMANDS = (
     *("verify", "repair", "equivalents", "draw", "convert", "check"),
@@ -29,7 +29,7 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
-            return None
+            ctx.fail(f"there is no command {excerpt(cmd_name)}{suggestion(cmd_name, _COMMANDS)}")
         command: click.Command = import_module(f"symlatent.cli.{cmd_name}").command
         return command
 

@@ -32,12 +32,19 @@ jobs = click.option(
 def time_limit(default: float | None) -> Decorator:
     return click.option(
         "--time-limit",
-        type=click.FloatRange(min=0, min_open=True),
+        type=float,
+        callback=_positive,
         default=default,
         show_default=default is not None,
         metavar="SECONDS",
         help="Answer 'undecided' for an input that takes longer than this.",
     )
+
+
+def _positive(_context: object, _parameter: object, seconds: float | None) -> float | None:
+    if seconds is not None and not seconds > 0:
+        raise click.BadParameter("give a number of seconds above 0, or inf for no limit")
+    return seconds
 
 
 def name_list(_context: object, _parameter: object, values: tuple[str, ...]) -> tuple[str, ...]:

@@ -11,6 +11,7 @@ from symlatent.formats.markers import PICTURE_MARK
 from symlatent.formats.quoting import quoted
 
 _LEGEND_WIDTH = 84
+_LONGEST_WAIT = 2_000_000  # seconds; the system cannot wait for longer
 _STROKES = {
     "plain": [],
     "dashed": ["style=dashed", "penwidth=1.4"],
@@ -51,6 +52,7 @@ def to_dot(figure: Figure) -> str:
 def rendered(dot: str, kind: str, *, seconds: float | None) -> bytes:
     """The picture in one of Graphviz's output formats."""
     command = ["dot", f"-T{kind}", *(["-Gdpi=144"] if kind == "png" else [])]
+    seconds = seconds and min(seconds, _LONGEST_WAIT)
     try:
         done = subprocess.run(command, input=dot.encode(), capture_output=True, timeout=seconds)
     except subprocess.TimeoutExpired:
