@@ -4,7 +4,7 @@ Cuts are found by trying subsets, ranks by sympy, and sparsest models by trying 
 """
 
 from functools import cache
-from itertools import chain, combinations
+from itertools import chain, combinations, permutations, product
 
 import networkx
 import sympy
@@ -157,6 +157,26 @@ def sparsest_generators(model):
         return min(by_cost.items()) if by_cost else None
 
     return completions(frozenset())
+
+
+def count_up_to_trades(model, generators):
+    """How many of `sparsest_generators` are left if proportional columns may trade places."""
+    matrix = mixing_matrix(model)
+    rows, columns = map(range, matrix.shape)
+
+    def rank(*chosen):
+        return matrix.extract(list(rows), list(chosen)).rank()
+
+    classes = {tuple(u for u in columns if rank(u) == rank(v) == rank(u, v)) for v in columns}
+    trades = [dict(zip(chain(*classes), chain(*p))) for p in product(*map(permutations, classes))]
+    left, count = set(generators), 0
+    while left:
+        one, count = left.pop(), count + 1
+        left -= {
+            frozenset((to[c], row, frozenset(map(to.get, own))) for c, row, own in one)
+            for to in trades
+        }
+    return count
 
 
 def is_identifiable(model):

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from symlatent import InputError, Model, equivalents, locus, rank, read, strategies, verify
 from symlatent.budget import UNLIMITED
 from symlatent.identify import rivals
-from symlatent.identify.sparsest import find_sparsest
 
 CASES = Path(__file__).parent.parent / "cases"
 CANCELLING = st.one_of(
@@ -62,16 +61,16 @@ def test_the_search_finds_exactly_the_sparsest_generators(model):
     edges, generators = literal.sparsest_generators(model)
     found = equivalents(model)
     assert found.edges == edges
-    assert find_sparsest(model, UNLIMITED).size == len(generators)
+    assert found.count == literal.count_up_to_trades(model, generators)
     assert bool(found.invisible) == literal.has_invisible_latent(model)
     assert found.complete
+    assert (found.relations[0] == "the given model") == (edges == model.edge_count)
     assert all(literal.same_mixing(model, other) for other in found.models[:3])
     common = set.intersection(*({edge[:2] for edge in other.edges} for other in found.models))
     fixed = set.intersection(*(set(other.edges) for other in found.models))
     if found.invisible:
         assert {edge[:2] for edge in found.shared} <= common
     else:
-        assert found.count == len(generators)
         assert {edge[:2] for edge in found.shared} == common
         assert {edge for edge in found.shared if edge.weight is not None} == fixed
 
@@ -102,6 +101,12 @@ def test_trading_proportional_columns_is_no_new_equivalent():
     found = equivalents(Model([("L", "X"), ("P", "L"), ("P", "Y")], latent=["L", "P"]))
     assert (found.count, found.invisible) == (2, ("L",))
     assert [edge[:2] for edge in found.shared] == [("P", "Y")]
+
+
+def test_latents_above_one_variable_are_equivalent_in_every_tree():
+    """The rooted trees on ten nodes number 719 (OEIS A000081)."""
+    found = equivalents(Model([(f"L{number}", "X") for number in range(9)], observed=["X"]))
+    assert (found.count, found.edges, found.relations[0]) == (719, 9, "the given model")
 
 
 def test_independent_defects_are_counted_without_being_listed():

@@ -38,13 +38,13 @@ class Circuits:
             sum(len(self._kernel_rows_at[column]) == 1 for column in row) for row in rows
         ]
 
-    def sparsest(self, settled: Container[int], *, distinct: bool) -> Iterator[tuple[int, Found]]:
+    def sparsest(self, settled: Container[int]) -> Iterator[tuple[int, Found]]:
         """All the sparsest vectors of each row that might have any but itself. Uses up the search.
 
         A kernel row with more columns to itself than it shares only ever adds entries, so it is
-        retired as soon as it has been searched. If the mixing columns are `distinct` (none zero, no
-        two proportional), every kernel vector has three entries or more. Then a row that shares
-        only one column can neither gain nor help, and trees need no search at all.
+        retired as soon as it has been searched. No mixing column may be zero or a multiple of
+        another, so every kernel vector has three entries or more. Then a row that shares only one
+        column can neither gain nor help, and trees need no search at all.
         """
         rows, first = self._rows, self._first_kernel_row
         shared = {i: 0 for i in range(len(rows)) if i >= first or i not in settled}
@@ -56,7 +56,7 @@ class Circuits:
             shared[index] = sum(len(users[column]) > 1 for column in rows[index])
 
         def urgency(index: int) -> int:
-            if distinct and shared[index] <= 1:
+            if shared[index] <= 1:
                 return 0
             return 2 if index < first else 1 if 2 * shared[index] < len(rows[index]) else 3
 

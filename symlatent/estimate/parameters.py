@@ -24,7 +24,8 @@ def parameter_counts(shapes: Flags, *, observed: int, domains: int) -> Integers:
     information, _, variance_rank = _information(_generic(shapes, observed, domains))
     weight_rank = (np.linalg.eigvalsh(information) > _ROUNDING).sum(axis=-1)
     counts: Integers = (domains * variance_rank + weight_rank).reshape(-1, _POINTS).max(axis=1)
-    return counts
+    # Where the variances alone nearly fill the covariances, rounding can pass for a further rank.
+    return counts.clip(max=domains * observed * (observed + 1) // 2)
 
 
 def standard_errors(run: Runs, fixed: Flags) -> Floats:

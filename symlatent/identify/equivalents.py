@@ -7,24 +7,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 from typing import Any, NamedTuple
 
-from symlatent.algebra.paths import equation, mixing_columns
-from symlatent.algebra.sparse import scaled
+from symlatent.algebra.paths import equation
 from symlatent.budget import LISTING_TIME_LIMIT, Budget
 from symlatent.graph.isomorphism import Shapes
 from symlatent.identify.explanation import brief, differences
-from symlatent.identify.invisible import find_invisible
-from symlatent.identify.rivals import Placement, Rival, rearranged, without
+from symlatent.identify.rivals import Placement, Rival, rearranged
 from symlatent.identify.sparsest import Sparsest, find_sparsest
+from symlatent.identify.twins import Twins
 from symlatent.identify.verdict import decide
 from symlatent.model import Edge, Model
 from symlatent.results import Result, arrow, counted, listing, paragraph
 from symlatent.valuation import valued
-from symlatent.weights import ONE, Rational, Weight, spelled, to_public
+from symlatent.weights import Rational, Weight, spelled, to_public
 
 _MOST_MODELS = 10_000
 _MOST_EDGES_LISTED = 500_000
@@ -128,23 +127,19 @@ def equivalents(
     """
     budget = Budget(time_limit)
     most = max_models or max(2, min(_MOST_MODELS, _MOST_EDGES_LISTED // (1 + model.edge_count)))
-    found = _sparsest(model, budget)
-    given, shared = found.original, _shared(found, budget)
-    visible, invisible = given, []
-    while hidden := find_invisible(visible, budget):
-        invisible.append(visible.names[hidden.latent])
-        visible = without(visible, hidden, budget).model
-    if invisible:
-        reduced = _shared(_sparsest(visible, budget), budget)
-        shared = {e: w if w == reduced[e] else None for e, w in shared.items() if e in reduced}
+    twins = Twins(model, budget)
+    given, found = twins.given, _sparsest(twins.visible, budget)
+    arrangements = (each for one in found.arrangements() for each in twins.restored(one, most + 1))
     rivals: list[Rival] = []
-    count: int | None = None if invisible else found.size
-    for rival in _distinct(found, bool(invisible), budget):
+    count: int | None = None if twins.with_copies else found.size
+    for arrangement in arrangements:
         if len(rivals) == most:
             break
-        rivals.append(rival)
+        budget.spend(len(given.names))
+        rivals.append(rearranged(given, arrangement, budget))
     else:
         count = len(rivals)
+    shared = _shared(found, twins.with_copies, budget)
     return Equivalents(
         given=given,
         edges=rivals[0].model.edge_count,
@@ -153,11 +148,11 @@ def equivalents(
         relations=tuple(_relations(given, rivals, budget)),
         shared=tuple(Edge(*e, None if w is None else to_public(w)) for e, w in shared.items()),
         parts=tuple(
-            Part(tuple(given.names[v] for v in sorted(set().union(*options))), len(options))
+            Part(tuple(twins.visible.names[v] for v in sorted(set().union(*options))), len(options))
             for options in found.parts
             if len(options) > 1
         ),
-        invisible=tuple(invisible),
+        invisible=tuple(given.names[latent] for latent in twins.invisible),
     )
 
 
@@ -167,39 +162,8 @@ def _sparsest(model: Model, budget: Budget) -> Sparsest:
     return find_sparsest(model, budget)
 
 
-def _distinct(found: Sparsest, has_twins: bool, budget: Budget) -> Iterator[Rival]:
-    """Trading two proportional columns changes nothing, so such repeats are dropped.
-
-    A sparsest model's weights follow from its graph and its variables' mixing directions.
-    """
-    given = found.original
-    directions: list[int] = []
-    if has_twins:
-        numbers: dict[Hashable, int] = {}
-        for column in mixing_columns(given.dag, valued(given), budget):
-            unit = scaled(column, ONE / column[min(column)]) if column else {}
-            directions.append(numbers.setdefault(frozenset(unit.items()), len(numbers)))
-    shapes, seen = Shapes(), 0
-    for arrangement in found.arrangements():
-        budget.spend(len(given.names))
-        rival = rearranged(given, arrangement, budget)
-        if has_twins:
-            columns = [
-                arrangement[v].column if v in arrangement else v for v in range(len(given.names))
-            ]
-            tags = list(zip(_tags(given), [directions[column] for column in columns]))
-            if shapes.number(rival.model.dag, tags) < seen:
-                continue
-            seen += 1
-        yield rival
-
-
-def _tags(model: Model) -> list[str | None]:
-    return [*model.observed, *[None] * len(model.latent)]
-
-
 def _relations(given: Model, rivals: list[Rival], budget: Budget) -> Iterator[str]:
-    shapes, tags = Shapes(), _tags(given)
+    shapes, tags = Shapes(), [*given.observed, *[None] * len(given.latent)]
     own = shapes.number(given.dag, tags)
     first_with: dict[int, int] = {}
     for place, rival in enumerate(rivals, 1):
@@ -214,8 +178,11 @@ def _relations(given: Model, rivals: list[Rival], budget: Budget) -> Iterator[st
             yield f"other graph: that of model {first_with[number]}, with other weights"
 
 
-def _shared(found: Sparsest, budget: Budget) -> _Shared:
-    """An edge depends only on the parts of its two ends, so no combination of all is listed."""
+def _shared(found: Sparsest, with_copies: set[int], budget: Budget) -> _Shared:
+    """An edge depends only on the parts of its two ends, so no combination of all is listed.
+
+    One into a column `with_copies` could go to a copy instead.
+    """
     model = found.original
     weights = valued(model)
     part_of = {v: part for part in found.parts for option in part for v in option}
@@ -233,7 +200,7 @@ def _shared(found: Sparsest, budget: Budget) -> _Shared:
             seen: list[Weight] = []
             for (_, outgoing), (column, own) in pair(options[cause], options[effect]):
                 budget.spend(5)
-                if column not in outgoing:
+                if column not in outgoing or column in with_copies:
                     break
                 if len(seen) < 2 and (weight := -outgoing[column] / own[column]) not in seen:
                     seen.append(weight)

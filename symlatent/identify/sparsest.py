@@ -4,6 +4,8 @@ Such a model is a basis of ker M_X and one solution of M_X·y = e_x for each obs
 be ordered triangularly. Its vectors can be matched with the equations of any other so that each is
 that equation plus a combination of the latents' equations. So we list the sparse vectors of that
 form, split them into independent parts, and find each part's cheapest triangular selections.
+
+The model must have no invisible latent. `twins` reduces any other to one that has none.
 """
 
 from collections.abc import Container, Iterator, Sequence
@@ -16,7 +18,6 @@ from symlatent.algebra.paths import equation
 from symlatent.budget import Budget
 from symlatent.graph.components import strong_components
 from symlatent.graph.conditions import bottleneck_violations, redundancies
-from symlatent.identify.invisible import find_invisible
 from symlatent.identify.rivals import Arrangement, Placement, Rival, rearranged
 from symlatent.identify.triangular import cheapest_selections
 from symlatent.model import Model
@@ -24,10 +25,7 @@ from symlatent.valuation import valued
 
 
 class Sparsest(NamedTuple):
-    """The sparsest models: `base`, changed by one option from each part, in every combination.
-
-    Where two columns are proportional, models that differ only by trading them are both counted.
-    """
+    """The sparsest models: `base`, changed by one option from each part, in every combination."""
 
     original: Model
     base: Arrangement
@@ -55,12 +53,11 @@ def find_sparsest(model: Model, budget: Budget, *, until_rival: bool = False) ->
     start = [Placement(variable, equation(weights, variable)) for variable in range(len(weights))]
     observed_count = len(model.observed)
     settled, height = _settled(model, budget), model.dag.height
-    distinct = find_invisible(model, budget) is None
     current = start
     while True:
         rows = [placement.equation for placement in current]
         search = Circuits(rows, observed_count, height, budget)
-        vectors = dict(search.sparsest(settled, distinct=distinct))
+        vectors = dict(search.sparsest(settled))
         parts = _cheapest_parts(current, vectors, observed_count, budget)
         if until_rival and parts:
             break
