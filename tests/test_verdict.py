@@ -4,7 +4,7 @@ from pathlib import Path
 
 import literal
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from symlatent import InputError, Model, equivalents, locus, rank, read, strategies, verify
@@ -57,6 +57,7 @@ def test_the_verdict_on_symbols_is_that_of_the_definition(model):
 
 
 @given(CANCELLING | strategies.models(min_variables=3, max_variables=5))
+@example(Model([("L", "X"), ("L", "Y"), ("X", "Y"), ("M", "X")], latent=["L", "M"]))
 def test_the_search_finds_exactly_the_sparsest_generators(model):
     edges, generators = literal.sparsest_generators(model)
     found = equivalents(model)

@@ -14,8 +14,8 @@ from symlatent.identify.rivals import Arrangement, Placement
 
 _State = tuple[int, int]
 """Bit masks of the columns not yet placed, and of the observed variables that are."""
-_Selection = frozenset[tuple[int, int]]
-"""Pairs of a candidate's number and its column's bit."""
+_Selection = int
+"""For each column its candidate's number, packed as digits: there can be millions of these."""
 
 
 class _Candidate(NamedTuple):
@@ -44,9 +44,11 @@ def cheapest_selections(
     candidates = sorted(unique.values(), key=lambda candidate: not candidate.forced)
     latent_count = sum(variable >= observed_count for variable in now)
     options = []
+    width = len(candidates).bit_length()
     for selection in _optima(candidates, len(columns), latent_count, budget):
-        budget.spend(10 * len(selection))
-        chosen = [(candidates[i], columns[head.bit_length() - 1]) for i, head in sorted(selection)]
+        budget.spend(10 * len(columns))
+        numbers = [selection >> width * place & (1 << width) - 1 for place in range(len(columns))]
+        chosen = [(candidates[number], column) for number, column in sorted(zip(numbers, columns))]
         options.append(_named(chosen, now, offered, observed_count))
     return sorted(options, key=lambda option: (len(option), _outline(option)))
 
@@ -77,13 +79,14 @@ def _optima(
                 if forced:  # it is in every optimum, so one order of steps is enough
                     break
         layers.append(layer := following)
-    tails: dict[_State, set[_Selection]] = {state: {frozenset()} for state in layer}
+    tails: dict[_State, set[_Selection]] = {state: {0} for state in layer}
+    width = len(candidates).bit_length()
     for layer in reversed(layers):
         earlier: dict[_State, set[_Selection]] = {}
         for state, selections in tails.items():
             for before, number, head in layer[state][1]:
                 budget.spend(len(selections) * (1 + column_count // 16))
-                step = {(number, head)}
+                step = number << width * (head.bit_length() - 1)
                 earlier.setdefault(before, set()).update([tail | step for tail in selections])
         tails = earlier
     return next(iter(tails.values()))

@@ -74,19 +74,23 @@ class Twins:
         for choice in product(*choices):
             changed = {v: Placement(head, dict(own)) for v, (head, own) in placements.items()}
             for root, tree in choice:
-                for variable, host in tree.items():
+                for node, host in tree.items():
                     if host != root:
-                        own = changed[variable].equation
+                        own = changed[max(node, ~node)].equation
                         own[host] = own.pop(root) / self.invisible[host].factor
             yield changed
 
     def _trees_as_given(self, placements: dict[int, Placement]) -> dict[int, Tree]:
-        """For each column with multiples, its parents, hanging where the given model has them."""
+        """For each column with multiples, its parents, hanging where the given model has them.
+
+        A visible variable v is the guest ~v, since it need not have the column v.
+        """
         trees: dict[int, Tree] = {root: {} for root in self._copies}
         for variable, (head, entries) in placements.items():
             given = (self.invisible[c] for c in self._weights[variable] if c in self.invisible)
             hosts = {twin: latent for latent, twin, _ in given}
             for column in entries:
                 if column in trees and column != head:
-                    trees[column][variable] = hosts.get(column, column)
+                    node = variable if variable in self.invisible else ~variable
+                    trees[column][node] = hosts.get(column, column)
         return trees
