@@ -170,7 +170,7 @@ def plot(rates, extras, path):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=20, help="trials for each graph and setting")
-    parser.add_argument("--seed", type=int, default=1_000_000, help="the first of the seeds")
+    parser.add_argument("--seed", type=int, default=7_000_000, help="the first of the seeds")
     parser.add_argument("--jobs", type=int, default=core_count())
     parser.add_argument("--plot", default=Path(__file__).parents[1] / "docs" / "experiments.png")
     given = parser.parse_args()

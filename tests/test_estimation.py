@@ -345,3 +345,11 @@ def test_simulation_refuses_what_it_cannot_hold():
         simulate(CHAIN, samples=10**9)
     with pytest.raises(InputError, match="--domain"):
         simulate(Model([("domain", "B")], latent=[]))
+
+
+def test_a_graph_never_has_more_parameters_than_there_are_covariances():
+    edges = ["EX", "IX", "IE", "IY", "MX", "ME", "MY", "MZ"]
+    graph = Model([tuple(edge) for edge in edges], latent=[*"EIM"], observed=[*"XYZ"])
+    for domains in (1, 3):
+        data = simulate(graph, domains=domains, samples=30).data
+        assert fit(data, graph=graph).degrees_of_freedom == 0
