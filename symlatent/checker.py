@@ -185,8 +185,9 @@ class Model:
 
     def __init__(self, data: dict[str, Any], values: Vector | None = None) -> None:
         require(set(data) == {"observed", "latent", "edges"}, "a model has the wrong keys")
+        require(all(type(part) is list for part in data.values()), "a model's part is not a list")
         names = data["observed"] + data["latent"]
-        require(type(names) is list and all(type(n) is str for n in names), "a name is not text")
+        require(all(type(name) is str and name.strip() for name in names), "a name is not text")
         self.observed, self.latent = set(data["observed"]), dict.fromkeys(data["latent"])
         self.children: dict[str, Vector] = {name: {} for name in names}
         self.parents: dict[str, list[str]] = {name: [] for name in names}

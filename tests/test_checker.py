@@ -54,6 +54,7 @@ MUST_FAIL = {
     "the verdict is unknown": (YES, {"verdict": "undecided"}),
     "the noise is unknown": (YES, {"noise": "gaussian"}),
     "a model has the wrong keys": (YES, {"model.latents": []}),
+    "a model's part is not a list": (YES, {"model.edges": {}}),
     "a name is not text": (YES, {"model.observed.0": 1}),
     "names repeat or none is observed": (YES, {"model.latent.0": "X1"}),
     "an edge is malformed": (YES, {"model.edges.0": "L1"}),

@@ -347,9 +347,9 @@ def test_simulation_refuses_what_it_cannot_hold():
         simulate(Model([("domain", "B")], latent=[]))
 
 
-def test_a_graph_never_has_more_parameters_than_there_are_covariances():
+@pytest.mark.parametrize(("domains", "freedom"), [(1, 0), (3, 2)])
+def test_rounding_adds_no_parameter_to_a_nearly_singular_graph(domains, freedom):
     edges = ["EX", "IX", "IE", "IY", "MX", "ME", "MY", "MZ"]
     graph = Model([tuple(edge) for edge in edges], latent=[*"EIM"], observed=[*"XYZ"])
-    for domains in (1, 3):
-        data = simulate(graph, domains=domains, samples=30).data
-        assert fit(data, graph=graph).degrees_of_freedom == 0
+    data = simulate(graph, domains=domains, samples=30).data
+    assert fit(data, graph=graph).degrees_of_freedom == freedom

@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from symlatent import InputError, Model
@@ -86,6 +86,8 @@ def test_json_of_any_shape(changes, sample):
     check(json.dumps(json.loads(SAMPLES[sample]) | changes), "json")
 
 
+@example(f"a/(2*{'9' * 10_000})")
+@example("1e-10000")
 @given(damaged("(a + 2*b)^3/(1.5e2 - c**2) - -7/9"))
 def test_damaged_weights(text):
     weight = outcome(parse_weight, text)

@@ -21,10 +21,12 @@ _POINTS = 2
 
 def parameter_counts(shapes: Flags, *, observed: int, domains: int) -> Integers:
     """The generic rank of each shape's Jacobian."""
-    information, _, variance_rank = _information(_generic(shapes, observed, domains))
-    weight_rank = (np.linalg.eigvalsh(information) > _ROUNDING).sum(axis=-1)
+    information, _, kept = _information(_generic(shapes, observed, domains))
+    variance_rank = np.isfinite(kept).sum(axis=-1).max(axis=-1)
+    # Dividing by a small eigenvalue of the variances' block magnifies the rounding.
+    noise = np.maximum(_ROUNDING, 1e-15 / kept.min(axis=(1, 2)))
+    weight_rank = (np.linalg.eigvalsh(information) > noise[:, None]).sum(axis=-1)
     counts: Integers = (domains * variance_rank + weight_rank).reshape(-1, _POINTS).max(axis=1)
-    # Where the variances alone nearly fill the covariances, rounding can pass for a further rank.
     return counts.clip(max=domains * observed * (observed + 1) // 2)
 
 
@@ -63,9 +65,9 @@ def _generic(shapes: Flags, observed: int, domains: int) -> Runs:
     return Runs(causes, effects, sizes, present, columns, roots, weights * present, variances)
 
 
-def _information(runs: Runs) -> tuple[Floats, Floats, Integers]:
+def _information(runs: Runs) -> tuple[Floats, Floats, Floats]:
     """By run: the weights' Hessian once the variances have adapted, divided on both sides by a
-    scale; that scale; and how many variances one domain's covariance can tell apart."""
+    scale; that scale; and each domain's eigenvalues for the variances, with inf for a zero."""
     _, block, system = slopes(runs)
     size = len(system)
     system = system.transpose(3, 2, 0, 1)
@@ -76,7 +78,7 @@ def _information(runs: Runs) -> tuple[Floats, Floats, Integers]:
     absorbed *= (kept / np.sqrt(np.maximum(values, _ROUNDING)))[..., None]
     whole, scale = _scaled(block.transpose(2, 0, 1))
     absorbed = absorbed.reshape(len(whole), size * len(runs.sizes), -1) / scale[:, None]
-    return whole - absorbed.swapaxes(-1, -2) @ absorbed, scale, kept.sum(axis=-1).max(axis=-1)
+    return whole - absorbed.swapaxes(-1, -2) @ absorbed, scale, np.where(kept, values, np.inf)
 
 
 def _scaled(matrices: Floats) -> tuple[Floats, Floats]:

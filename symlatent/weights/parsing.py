@@ -22,7 +22,8 @@ MAX_TERMS = 100_000
 MAX_DEPTH = 100
 MAX_SYMBOLS = 1_000
 
-_MAX_BITS = 33_223  # the bits of 10 ** MAX_DIGITS, rounded up
+_TOO_LONG = fmpz(10) ** MAX_DIGITS
+_MAX_BITS = _TOO_LONG.bit_length()
 _MAX_EXPANSION_BITS = 1 << 28
 _NUMBER = r"([0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE]([-+]?[0-9]++))?"
 _SIGNED_NUMBER = re.compile(rf"([-+]?){_NUMBER}")
@@ -100,7 +101,7 @@ def _number(mantissa: str, exponent: str | None) -> fmpq:
     if len(digits) > MAX_DIGITS or len((exponent or "").lstrip("+-0")) > 6:
         raise _too_many_digits()
     shift = int(fmpz(exponent.lstrip("+"))) - len(decimals) if exponent else -len(decimals)
-    if len(digits.lstrip("0")) + shift > MAX_DIGITS or -shift > MAX_DIGITS:
+    if len(digits.lstrip("0")) + shift > MAX_DIGITS or -shift >= MAX_DIGITS:
         raise _too_many_digits()
     scale = fmpz(10) ** abs(shift)
     return fmpq(fmpz(digits) * scale) if shift >= 0 else fmpq(fmpz(digits), scale)
@@ -261,9 +262,13 @@ def _bits(polynomial: fmpq_mpoly) -> int:
     return max(value.height_bits() for value in polynomial.coeffs())
 
 
+def _is_too_long(number: fmpq) -> bool:
+    return number.height_bits() >= _MAX_BITS and max(abs(number.p), number.q) >= _TOO_LONG
+
+
 def _within_limits(value: Weight) -> Weight:
     if not isinstance(value, Symbolic):
-        if value.height_bits() > _MAX_BITS:
+        if _is_too_long(value):
             raise _too_many_digits()
         return value
     if len(value.symbols) > MAX_SYMBOLS:
@@ -273,7 +278,7 @@ def _within_limits(value: Weight) -> Weight:
             raise _too_many_terms()
         if max(part.degrees()) > MAX_EXPONENT:
             raise _exponent_too_large()
-        if _bits(part) > _MAX_BITS:
+        if _bits(part) >= _MAX_BITS and any(map(_is_too_long, part.coeffs())):
             raise _too_many_digits()
     return value
 
