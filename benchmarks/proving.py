@@ -1,4 +1,4 @@
-"""Checking the claims on whole families. The two largest runs take many minutes."""
+"""Checking the claims on whole families. It takes about ten minutes."""
 
 from harness import command, row
 
@@ -9,9 +9,17 @@ def main():
 
     work = ("prove", "theorem-3", "--variables", 6, "--identifiable")
     one, two = (min(command(*work, "--jobs", jobs)[0] for _ in range(2)) for jobs in (1, 2))
-    row("`prove`, two workers against one", f"{one / two:.2f}×", "1.8×", one / two >= 1.8)
+    row(
+        f"`prove`, two workers against one, on {one:.0f} s",
+        f"{one / two:.2f}×",
+        "1.8×",
+        one >= 1.8 * two,
+    )
 
+    one, _ = command("prove", "--variables", 6, "--jobs", 1)
     seconds, megabytes = command("prove", "--variables", 6, "--jobs", 2)
+    gain = one / seconds
+    row(f"`prove`, two workers against one, on {one:.0f} s", f"{gain:.2f}×", "1.8×", gain >= 1.8)
     row(
         "`prove`, every claim, up to six variables",
         f"{seconds / 60:.1f} min, {megabytes:.0f} MB in the largest of three processes",

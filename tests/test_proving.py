@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -135,6 +136,14 @@ def test_other_checkpoints_are_refused_and_kept(tmp_path):
         with pytest.raises(InputError, match="no checkpoint, or is damaged"):
             prove(*SOME, variables=2, checkpoint=checkpoint)
         assert checkpoint.read_text() == text
+
+
+def test_a_stored_checkpoint_of_format_1_resumes_to_the_same_records(tmp_path):
+    checkpoint = shutil.copy(Path(__file__).parent / "stored" / "checkpoint-1.json", tmp_path)
+    done = []
+    resumed = prove(variables=5, observed=3, checkpoint=checkpoint, on_progress=done.append)
+    assert 0 < done[0] < sum(done) == resumed[0].graphs
+    assert as_json(resumed) == as_json(prove(variables=5, observed=3))
 
 
 def test_a_run_outlives_a_killed_worker(dying_conjecture):

@@ -137,6 +137,18 @@ def test_weak_faithfulness_decides_what_the_search_cannot():
     assert (report.verdict, report.basis) == ("identifiable", "theorem-3-weak")
 
 
+def test_a_full_rank_needs_no_expansion_of_long_polynomials():
+    edges = [
+        (f"v{layer + 1}_{place}", f"v{layer}_{(place + step) % 3}")
+        for layer in range(40)
+        for place in range(3)
+        for step in (0, 1)
+    ]
+    block = rank(Model(edges, observed=["v0_0", "v0_1", "v0_2"]), ["v40_0", "v40_1"])
+    assert (block.rank, len(block.cut), block.to_json()["matrix"]) == (2, 2, None)
+    assert "too long" in str(block)
+
+
 def test_running_out_of_time_is_undecided():
     report = verify(read(CASES / "four-by-three.json"), time_limit=1e-9)
     assert (report.verdict, report.rival) == ("undecided", None)

@@ -47,7 +47,8 @@ Factor = dict[Multivector, Choice]
 class Elimination:
     """One run over the rows of a matrix. Among equal results, few `costly` columns are preferred.
 
-    With `keep_history`, `history` lists every step as (result, step, factor taken out).
+    With `keep_history`, which is for polynomials, `history` lists every step as (result, step,
+    factor taken out).
     """
 
     def __init__(
@@ -91,6 +92,7 @@ class Elimination:
     def _product(self, left: Factor, right: Factor) -> Factor:
         self._budget.spend(6 * len(left) * len(right))  # in advance, so a hopeless one never starts
         product: Factor = {}
+        symbolic = self.history is not None
         # Many multivectors share their masks, so which terms meet, and their signs, are reused.
         plans: dict[object, tuple[tuple[int, ...], list[tuple[int, int, int, int]]]] = {}
         for (left_masks, a), left_choice in left.items():
@@ -104,6 +106,8 @@ class Elimination:
                     values: list[Any] = [0] * len(masks)
                     for place, i, j, odd in meetings:
                         values[place] += -(a[i] * b[j]) if odd else a[i] * b[j]
+                        if symbolic:  # one product of polynomials can take milliseconds
+                            self._budget.spend(0)
                     cost = left_choice.cost + right_choice.cost
                     self._keep(product, masks, values, Choice(cost, (left_choice, right_choice)))
                     steps += 2 + len(meetings) // 2

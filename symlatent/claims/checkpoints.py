@@ -1,4 +1,8 @@
-"""How far a run has come, kept in a file so that another run can go on from there."""
+"""How far a run has come, kept in a file so that another run can go on from there.
+
+Later releases must resume these files. So a change to the order of the shards, or to the weights
+that are tried, needs a new format version and a migration. A test resumes a stored one.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +14,6 @@ from pathlib import Path
 from time import monotonic
 from typing import Any, NamedTuple
 
-from symlatent import __version__
 from symlatent.claims.claim import Claim
 from symlatent.claims.tallies import Tally
 from symlatent.errors import InputError
@@ -44,7 +47,6 @@ class Checkpoint:
         self._parameters = asdict(family) | {
             "claims": [claim.name for claim in claims],
             "definitions": _checksum([(claim.statement, claim.source) for claim in claims]),
-            "release": __version__,
         }
 
     def load(self) -> Progress:

@@ -10,23 +10,29 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from symlatent.algebra.rank import exact_rank, total_effects
-from symlatent.budget import LISTING_TIME_LIMIT, Budget
+from symlatent.algebra.sparse import Vector
+from symlatent.budget import LISTING_TIME_LIMIT, Budget, OutOfStepsError
 from symlatent.errors import InputError, excerpt
 from symlatent.graph.cuts import minimum_cut
 from symlatent.model import Model
 from symlatent.results import Result, arrow, listing, shown
+from symlatent.valuation import points
 from symlatent.weights import ZERO, Symbolic, parse_weight, spelled, to_public, to_sympy
 
 if TYPE_CHECKING:
     from fractions import Fraction
+
+_STEPS_FOR_POLYNOMIALS = 200_000
+_TOO_LONG = "the total effects are polynomials too long to write out"
 
 
 @dataclass(frozen=True)
 class Rank(Result):
     sources: tuple[str, ...]
     targets: tuple[str, ...]
-    matrix: tuple[tuple[Fraction | Symbolic, ...], ...]
-    """The total effects, with a row for each target and a column for each source."""
+    matrix: tuple[tuple[Fraction | Symbolic, ...], ...] | None
+    """The total effects, with a row for each target and a column for each source. None if they are
+    polynomials too long to write out, and the rank is full."""
     rank: int
     cut: tuple[str, ...]
     paths: tuple[tuple[str, ...], ...]
@@ -35,7 +41,7 @@ class Rank(Result):
         return {
             "sources": [*self.sources],
             "targets": [*self.targets],
-            "matrix": self._cells(),
+            "matrix": self.matrix and self._cells(),
             "rank": self.rank,
             "cut": [*self.cut],
             "paths": [[*path] for path in self.paths],
@@ -44,21 +50,28 @@ class Rank(Result):
     def to_sympy(self) -> Any:
         import sympy
 
+        if self.matrix is None:
+            raise OutOfStepsError(_TOO_LONG)
         return sympy.Matrix([[to_sympy(parse_weight(e)) for e in row] for row in self.matrix])
 
     def _cells(self) -> list[list[str]]:
-        return [[spelled(entry) for entry in row] for row in self.matrix]
+        return [[spelled(entry) for entry in row] for row in self.matrix or ()]
 
-    def __str__(self) -> str:
+    def _table(self) -> list[str]:
+        if self.matrix is None:
+            return [f"  Note: {_TOO_LONG}."]
         table = [["", *map(shown, self.sources)]]
         table += [[shown(name), *row] for name, row in zip(self.targets, self._cells())]
         widths = [min(60, max(map(len, column))) for column in zip(*table)]
+        rows = ["    " + "  ".join(map(str.rjust, row, widths)) for row in table]
+        return ["  Total effects of the sources (columns) on the targets (rows):", *rows]
+
+    def __str__(self) -> str:
         cancels = "less than" if self.rank < len(self.cut) else "equal to"
         lines = [f"rank {self.rank}, {cancels} the minimum cut of {len(self.cut)}"]
         if self.rank < len(self.cut):
             lines.append("  These weights cancel, so they are not bottleneck faithful.")
-        lines.append("  Total effects of the sources (columns) on the targets (rows):")
-        lines += ["    " + "  ".join(map(str.rjust, row, widths)) for row in table]
+        lines += self._table()
         lines.append(f"  A minimum cut, which every path meets: {listing(self.cut, len(self.cut))}")
         if self.paths:
             lines += ["  As many disjoint paths:", *(f"    {arrow(*path)}" for path in self.paths)]
@@ -79,7 +92,7 @@ def rank(
     targets = model.observed if targets is None else targets
     budget = Budget(time_limit)
     starts, ends = _places(model, sources, "source"), _places(model, targets, "target")
-    columns = total_effects(model, starts, ends, budget)
+    columns, found = _effects_and_rank(model, starts, ends, budget)
     cut = minimum_cut(model.dag.children, sources=starts, targets=ends)
 
     def named(variables: Iterable[int]) -> tuple[str, ...]:
@@ -89,14 +102,32 @@ def rank(
     return Rank(
         sources=named(starts),
         targets=named(ends),
-        matrix=tuple(
+        matrix=None
+        if columns is None
+        else tuple(
             tuple(to_public(column[end]) if end in column else zero for column in columns)
             for end in ends
         ),
-        rank=exact_rank(columns, budget),
+        rank=found,
         cut=named(cut.variables),
         paths=tuple(map(named, cut.paths)),
     )
+
+
+def _effects_and_rank(
+    model: Model, starts: list[int], ends: list[int], budget: Budget
+) -> tuple[list[Vector] | None, int]:
+    """Where the polynomials are very long, a full rank at one point spares expanding them."""
+    try:
+        steps = _STEPS_FOR_POLYNOMIALS + 100 * len(starts) * len(model.names)
+        share = budget if model.is_numeric else budget.limited(steps=steps)
+        columns = total_effects(model, starts, ends, share)
+    except OutOfStepsError:
+        at_a_point = total_effects(next(points(model))[0], starts, ends, budget)
+        if (found := exact_rank(at_a_point, budget)) == min(len(starts), len(ends)):
+            return None, found
+        columns = total_effects(model, starts, ends, budget)
+    return columns, exact_rank(columns, budget)
 
 
 def _places(model: Model, names: Iterable[str], role: str) -> list[int]:

@@ -13,13 +13,17 @@ from symlatent.model import Model
 from symlatent.weights import Symbolic, symbols_of
 
 _FORBIDDEN = rf"[^{LETTERS}.]|^(?=\.?\d)"
+# Modellers write an edge between factors as a regression. But each pair of outcomes then needs its
+# covariance switched off, so with more latents than this such edges are written as loadings.
+_MOST_REGRESSED = 30
 
 
 def write(model: Model) -> str:
     model = with_plain_names(model, _FORBIDDEN)
     labels = _Labels(model)
     loadings: dict[str, list[str]] = {name: [] for name in model.latent}
-    measured = {edge.cause for edge in model.edges if edge.effect not in loadings}
+    few = len(loadings) <= _MOST_REGRESSED
+    measured = {edge.cause for edge in model.edges if few and edge.effect not in loadings}
     regressions = defaultdict(list)
     for cause, effect, weight in model.edges:
         modifier = "" if weight is None else labels.modifier(weight)
