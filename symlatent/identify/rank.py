@@ -5,7 +5,9 @@ The rank comes from algebra and the cut from the graph; neither is derived from 
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +24,7 @@ from symlatent.weights import ZERO, Symbolic, parse_weight, spelled, to_public, 
 if TYPE_CHECKING:
     from fractions import Fraction
 
+_MOST_TERMS = 5_000
 _STEPS_FOR_POLYNOMIALS = 200_000
 _TOO_LONG = "the total effects are polynomials too long to write out"
 
@@ -118,16 +121,28 @@ def _effects_and_rank(
     model: Model, starts: list[int], ends: list[int], budget: Budget
 ) -> tuple[list[Vector] | None, int]:
     """Where the polynomials are very long, a full rank at one point spares expanding them."""
-    try:
+    columns = None
+    if _free_paths(model, starts, ends) <= _MOST_TERMS + 10 * len(starts) * len(ends):
         steps = _STEPS_FOR_POLYNOMIALS + 100 * len(starts) * len(model.names)
-        share = budget if model.is_numeric else budget.limited(steps=steps)
-        columns = total_effects(model, starts, ends, share)
-    except OutOfStepsError:
+        with suppress(OutOfStepsError):
+            share = budget if model.is_numeric else budget.limited(steps=steps)
+            columns = total_effects(model, starts, ends, share)
+    if columns is None:
         at_a_point = total_effects(next(points(model))[0], starts, ends, budget)
         if (found := exact_rank(at_a_point, budget)) == min(len(starts), len(ends)):
             return None, found
         columns = total_effects(model, starts, ends, budget)
     return columns, exact_rank(columns, budget)
+
+
+def _free_paths(model: Model, starts: list[int], ends: list[int]) -> int:
+    """Each path of free weights is a term of its own, so there are at least this many."""
+    paths = Counter(ends)
+    for variable in model.dag.sinks_first:
+        for child, weight in model.effects[variable].items():
+            if weight is None:
+                paths[variable] += paths[child]
+    return sum(paths[start] for start in starts)
 
 
 def _places(model: Model, names: Iterable[str], role: str) -> list[int]:
