@@ -29,10 +29,13 @@ def require_extra(extra: str, module: str) -> None:
         )
 
 
+def shortened(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 3] + "..."
+
+
 def excerpt(value: object, width: int = 60) -> str:
     """Quote what a user wrote, on one short line."""
-    text = str(value)
-    return repr(text if len(text) <= width else text[: width - 3] + "...")
+    return repr(shortened(str(value), width))
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -33,3 +33,8 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
 def write_file(path: Path, content: str | bytes) -> None:
     with atomic_file(path) as stream:
         stream.write(content.encode(errors="replace") if isinstance(content, str) else content)
+
+
+def file_stem(name: str) -> str:
+    """A user's name with nothing left in it that a path would give a meaning."""
+    return "".join(letter if letter.isalnum() or letter in "-_" else "_" for letter in name)

@@ -1,21 +1,32 @@
 """Giving a model's free weights their symbols, and its symbols exact numbers."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
 from math import isqrt
 from random import Random
+from typing import cast
 
 from symlatent.model import Model
 from symlatent.weights import Rational, Weight, evaluate, share_symbols, symbol
+from symlatent.weights.field import MAX_SHARED_SYMBOLS
 
 Valued = list[dict[int, Weight]]
 """For each variable, its children and their weights, none of them left free."""
 
 
-def valued(model: Model) -> Valued:
-    """The model's weights, each free one as a symbol named after its edge."""
+def given_weights(model: Model) -> Valued:
+    """The weights of a model that has no free ones, without copying them."""
+    assert not model.free_count
+    return cast(Valued, model.effects)
+
+
+def valued(model: Model, *, most_shared: int = MAX_SHARED_SYMBOLS) -> Valued:
+    """The model's weights, each free one as a symbol named after its edge.
+
+    They are put in one ring, unless there are more than `most_shared` symbols.
+    """
     if model.is_numeric:
-        return model.effects  # type: ignore[return-value]  # no weight is None
+        return given_weights(model)
     taken = set(model.symbols)
     edges = list(model.indexed_edges())
     weights = [
@@ -23,7 +34,7 @@ def valued(model: Model) -> Valued:
         for cause, effect, weight in edges
     ]
     effects: Valued = [{} for _ in model.names]
-    for (cause, effect, _), weight in zip(edges, share_symbols(weights)):
+    for (cause, effect, _), weight in zip(edges, share_symbols(weights, most=most_shared)):
         effects[cause][effect] = weight
     return effects
 
@@ -38,6 +49,21 @@ def _unused_name(model: Model, cause: int, effect: int, taken: set[str]) -> str:
         name += "_"
     taken.add(name)
     return name
+
+
+def free_path_counts(model: Model, ends: Iterable[int], *, most: int) -> list[int]:
+    """For each variable, its paths of free weights into `ends`, counted no further than `most`.
+
+    Each such path is a term of its own in the variable's total effects.
+    """
+    paths = [0] * len(model.names)
+    for end in ends:
+        paths[end] = 1
+    for variable in model.dag.sinks_first:
+        for child, weight in model.effects[variable].items():
+            if weight is None:
+                paths[variable] = min(paths[variable] + paths[child], most)
+    return paths
 
 
 def at_values(model: Model, values: Mapping[str, Rational], free: Iterator[Rational]) -> Model:

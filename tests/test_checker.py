@@ -12,6 +12,7 @@ import literal
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from random_models import overlapping_latents
 
 from symlatent import Model, checker, read, strategies, verify
 
@@ -178,14 +179,8 @@ def test_heterogeneous_certificates_are_accepted_or_name_what_is_left(model):
 def test_the_checker_accepts_exactly_where_the_compound_vectors_are_independent():
     random, seen = Random(2), Counter()
     while min(seen[True], seen[False]) < 25:
-        size, latents = random.randint(4, 9), random.randint(2, 5)
-        names = [f"X{i}" for i in range(size)] + [f"L{i}" for i in range(latents)]
-        edges = [
-            (names[v], child, random.choice((1, -1, 2)))
-            for v in range(size, size + latents)
-            for child in random.sample(names[:v], random.choice((3, 3, 4)))
-        ]
-        if (report := verify(model := Model(edges, observed=names[:size]))).rival is None:
+        model = overlapping_latents(random, random.randint(4, 9), random.randint(2, 5))
+        if (report := verify(model)).rival is None:
             seen[expected := literal.compound_vectors_are_independent(model)] += 1
             code, _ = outcome(report.certificate() | {"noise": "heterogeneous"})
             assert code == (checker.ACCEPTED if expected else checker.INCOMPLETE)

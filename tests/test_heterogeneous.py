@@ -10,6 +10,7 @@ import sympy
 from finite_field import has_rival
 from flint import fmpq, fmpq_mat
 from hypothesis import given, settings
+from random_models import overlapping_latents
 
 from symlatent import Model, graphs, verify
 from symlatent.algebra import dense
@@ -129,14 +130,7 @@ def test_the_criteria_agree_with_their_definitions_at_numbers(subject):
 def test_peeling_and_dropping_rows_do_not_change_the_compound_test():
     random, seen = Random(1), Counter()
     for _ in range(80):
-        size, latents = random.randint(4, 7), random.randint(2, 4)
-        names = [f"X{i}" for i in range(size)] + [f"L{i}" for i in range(latents)]
-        edges = [
-            (names[v], child, random.choice((1, -1, 2)))
-            for v in range(size, size + latents)
-            for child in random.sample(names[:v], random.choice((3, 3, 4)))
-        ]
-        subject = Model(edges, observed=names[:size])
+        subject = overlapping_latents(random, random.randint(4, 7), random.randint(2, 4))
         seen[expected := literal.compound_vectors_are_independent(subject)] += 1
         assert (compound_test(subject) == "holds") == expected
     assert min(seen[True], seen[False]) > 10

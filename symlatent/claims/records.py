@@ -8,7 +8,7 @@ from symlatent.formats.text import json_document
 from symlatent.graph.families import Family
 from symlatent.model import Model
 from symlatent.results import Result, arrow, counted, listing
-from symlatent.storage import write_file
+from symlatent.storage import file_stem, write_file
 
 Status = Literal["holds", "refuted", "vacuous", "undecided"]
 
@@ -113,7 +113,7 @@ def folder_name(family: Family) -> str:
 def write_record(record: Record, root: Path) -> Path:
     """Writes the record, and its counterexample with a certificate, into the family's folder."""
     folder = root / folder_name(record.family)
-    name = "".join(c if c.isalnum() or c in "-_" else "_" for c in record.claim) + ".json"
+    name = f"{file_stem(record.claim)}.json"
     example, proof = folder / "counterexamples" / name, folder / "certificates" / name
     if record.counterexample is not None:
         from symlatent.identify.certificate import certificate

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from symlatent.cli.inputs import one_model, reading_options
-from symlatent.cli.outputs import emit, spare_input
+from symlatent.cli.outputs import echo_notes, emit, spare_input
 from symlatent.formats.reading import ReadOptions
 from symlatent.formats.writing import TARGETS, convert
 
@@ -38,6 +38,5 @@ def command(file: str, to: str, out: Path | None, lossy: bool, reading: ReadOpti
     spare_input(out, file)
     model = one_model(file, reading)
     text, loss = convert(model, to, lossy=lossy)
-    for note in (*model.notes, *([f"The output lacks {loss}."] if loss else [])):
-        click.echo(f"note: {note}", err=True)
+    echo_notes([*model.notes, *([f"The output lacks {loss}."] if loss else [])])
     emit([text], out)

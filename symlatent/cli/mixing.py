@@ -4,6 +4,7 @@ import click
 
 from symlatent.cli import options
 from symlatent.cli.inputs import one_model, reading_options
+from symlatent.cli.outputs import echo_notes
 from symlatent.formats.matrices import matrix_file
 from symlatent.formats.reading import ReadOptions
 from symlatent.formats.text import MAX_FILE_BYTES
@@ -43,8 +44,7 @@ def command(
       symlatent mixing model.json --sample 1 --scramble 7 | symlatent recover -
     """
     model = one_model(file, reading)
-    for note in model.notes:
-        click.echo(f"note: {note}", err=True)
+    echo_notes(model.notes)
     matrix = mixing(
         model, sample=sample, scramble=scramble, time_limit=time_limit, max_bytes=MAX_FILE_BYTES
     )

@@ -1,10 +1,12 @@
-"""Writing to the file that `--out` names."""
+"""For commands that write a file: where it goes, and the notes beside it."""
 
 import os
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+
+import click
 
 from symlatent.errors import InputError
 from symlatent.storage import atomic_file
@@ -24,3 +26,8 @@ def emit(pieces: Iterable[str], out: Path | None) -> None:
         return
     with atomic_file(out) as stream:
         stream.writelines(piece.encode(errors="replace") for piece in pieces)
+
+
+def echo_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        click.echo(f"note: {note}", err=True)

@@ -17,7 +17,9 @@ from symlatent.formats.writing import TARGETS, convert
 from symlatent.identify.repair import repair
 from symlatent.storage import write_file
 
-_WRITTEN = {ending: name for ending, name in EXTENSIONS.items() if name in TARGETS}
+_WRITTEN = {
+    ending: name for ending, name in EXTENSIONS.items() if name in TARGETS and ending != ".jsonl"
+}
 
 
 @click.command("repair")

@@ -6,7 +6,7 @@ import click
 from click.core import ParameterSource
 
 from symlatent.cli.inputs import one_model, reading_options
-from symlatent.cli.outputs import emit, spare_input
+from symlatent.cli.outputs import echo_notes, emit, spare_input
 from symlatent.errors import InputError
 from symlatent.formats.reading import ReadOptions
 from symlatent.formats.text import json_document
@@ -87,8 +87,7 @@ def command(
     if out is not None and truth is not None and out.resolve() == truth.resolve():
         raise InputError("--out and --truth must be different files")
     model = one_model(file, reading)
-    for note in model.notes:
-        click.echo(f"note: {note}", err=True)
+    echo_notes(model.notes)
     if exact:
         from symlatent.identify.heterogeneous.covariances import exact_covariances
 

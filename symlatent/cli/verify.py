@@ -75,11 +75,11 @@ def _write_certificate(report: Report, source: Source, folder: Path) -> Path:
     from hashlib import sha256
 
     from symlatent.formats.text import json_document
-    from symlatent.storage import write_file
+    from symlatent.storage import file_stem, write_file
 
     text = json_document(report.certificate())
     digest = sha256(f"{source.label}\n{text}".encode(errors="replace")).hexdigest()[:12]
-    stem = "".join(c if c.isalnum() or c in "-_" else "_" for c in Path(source.path).stem)
+    stem = file_stem(Path(source.path).stem)
     path = folder / f"{stem.strip('-')[:50] or 'input'}.{digest}.certificate.json"
     write_file(path, text)
     return path

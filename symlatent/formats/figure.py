@@ -3,10 +3,12 @@
 Every mark is a shape, a line style or a shade, so that none is lost in greyscale.
 """
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from itertools import chain, islice
 from typing import Literal, NamedTuple
 
+from symlatent.errors import shortened
+from symlatent.identify.changes import changes, named_weights
 from symlatent.identify.report import MAX_VIOLATIONS, NOISES, Bottleneck, Report
 from symlatent.identify.violations import clearest_violation
 from symlatent.model import Model
@@ -21,6 +23,7 @@ _LONGEST_NAME, _LONGEST_WEIGHT, _LONGEST_IN_A_CIRCLE = 60, 16, 8
 Stroke = Literal["plain", "dashed", "thick", "dotted"]
 Pair = tuple[int, int]
 
+_STROKE_OF: dict[str, Stroke] = {"drops": "dashed", "adds": "thick", "changes": "dotted"}
 _STROKES: dict[Stroke, str] = {
     "plain": "",
     "dashed": "Dashed arrow: an edge that the rival lacks.",
@@ -78,7 +81,7 @@ def figure(subject: Model | Report, *, whole: bool = False) -> Figure:
         same = "data" if subject.noise == NOISES[0] else "covariances"
         heading += f" The rival gives the same {same}."
         models = [agreement.original, agreement.model]
-        strokes = dict(_differences(*models))
+        strokes = {change.edge: _STROKE_OF[change.kind] for change in changes(*models)}
         remarks = [line for stroke, line in _STROKES.items() if stroke in strokes.values()]
         if agreement.original != subject.model:
             # Example weights are only worth showing where an edge differs in no other way.
@@ -129,24 +132,6 @@ def _evidence(report: Report) -> _Evidence:
     return _Evidence()
 
 
-def _weights(model: Model) -> dict[tuple[str, str], object]:
-    names = model.names
-    return {
-        (names[cause], names[effect]): weight for cause, effect, weight in model.indexed_edges()
-    }
-
-
-def _differences(original: Model, rival: Model) -> Iterator[tuple[tuple[str, str], Stroke]]:
-    before, after = _weights(original), _weights(rival)
-    for edge in before | after:
-        if edge not in after:
-            yield edge, "dashed"
-        elif edge not in before:
-            yield edge, "thick"
-        elif before[edge] != after[edge]:
-            yield edge, "dotted"
-
-
 def _composed(
     models: list[Model],
     evidence: _Evidence,
@@ -165,12 +150,12 @@ def _composed(
     place = {name: number for number, name in enumerate(names)}
     panels = []
     for model, title in zip(models, ("Model", "Rival")):
-        edges = {e: w for e, w in _weights(model).items() if e[0] in place and e[1] in place}
+        edges = {e: w for e, w in named_weights(model).items() if e[0] in place and e[1] in place}
         arrows = {}
         for (cause, effect), weight in edges.items():
             stroke = strokes.get((cause, effect), "plain")
             hidden = stroke not in weighted or (stroke == "plain" and len(edges) > _MOST_WEIGHTS)
-            label = "" if weight is None or hidden else _cut(str(weight), _LONGEST_WEIGHT)
+            label = "" if weight is None or hidden else shortened(str(weight), _LONGEST_WEIGHT)
             arrows[place[cause], place[effect]] = Arrow(stroke, label)
         own = dict.fromkeys(place[name] for name in model.names if name in place)
         size = counted(model.edge_count, "edge")
@@ -199,8 +184,4 @@ def _surroundings(model: Model, focus: list[str]) -> set[str]:
 
 
 def _name(name: str) -> str:
-    return _cut(shown(name), _LONGEST_NAME)
-
-
-def _cut(text: str, width: int) -> str:
-    return text if len(text) <= width else text[: width - 3] + "..."
+    return shortened(shown(name), _LONGEST_NAME)

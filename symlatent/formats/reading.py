@@ -29,6 +29,7 @@ MODULES = {
 FORMATS = ("json", *MODULES)
 ROWS = ("causes", "effects")
 EXTENSIONS = {f".{name}": name for name in FORMATS} | {
+    ".jsonl": "json",
     ".dag": "dagitty",
     ".lav": "lavaan",
     ".gv": "dot",
@@ -61,7 +62,7 @@ class Source(NamedTuple):
         text = self.content()
         if not text or text.isspace():
             raise InputError("the file is empty")
-        chosen = options.format or EXTENSIONS.get(_extension(self.path).replace("jsonl", "json"))
+        chosen = options.format or EXTENSIONS.get(_extension(self.path))
         try:
             return _model(text, options._replace(format=chosen or _recognised(text, options)))
         except InputError as error:
@@ -195,7 +196,7 @@ def _model_files(folder: str) -> list[str]:
 
 def _is_model(path: str) -> bool:
     if _extension(path) != ".txt":
-        return _extension(path) in (*EXTENSIONS, ".jsonl")
+        return _extension(path) in EXTENSIONS
     try:
         return _marked_format(read_text(path)) is not None
     except InputError:

@@ -61,7 +61,8 @@ def _agreement(rival: Rival) -> dict[str, Any]:
 
 
 def _variances(report: Report) -> dict[str, Any]:
-    tables = report.to_json()["heterogeneous"]["variances"]
+    assert report.domains is not None
+    tables = report.domains.to_json()["variances"]
     return {"variances": [[*domain] for domain in zip(tables["model"], tables["rival"])]}
 
 

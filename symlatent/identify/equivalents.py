@@ -22,7 +22,7 @@ from symlatent.identify.twins import Twins
 from symlatent.identify.verdict import decide
 from symlatent.model import Edge, Model
 from symlatent.results import Result, arrow, counted, listing, paragraph
-from symlatent.valuation import valued
+from symlatent.valuation import given_weights, valued
 from symlatent.weights import Rational, Weight, spelled, to_public
 
 _MOST_MODELS = 10_000
@@ -184,7 +184,7 @@ def _shared(found: Sparsest, with_copies: set[int], budget: Budget) -> _Shared:
     One into a column `with_copies` could go to a copy instead.
     """
     model = found.original
-    weights = valued(model)
+    weights = given_weights(model)
     part_of = {v: part for part in found.parts for option in part for v in option}
 
     def placements(variable: int) -> list[Placement]:

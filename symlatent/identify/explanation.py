@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from symlatent.budget import UNLIMITED
+from symlatent.identify.changes import changes
 from symlatent.identify.report import MAX_VIOLATIONS, Bottleneck, Redundancy, Report
 from symlatent.model import Model
 from symlatent.results import NO_BREAK, arrow, counted, listing, paragraph, shown
@@ -11,6 +12,7 @@ from symlatent.weights import spelled
 
 _MOST_SHOWN = 5
 _MOST_EDGES_SHOWN = 20
+_KINDS = ("drops", "adds", "changes")
 _REPAIR_STEPS = 200_000
 _MOST_EDGES_REPAIRED = 10_000
 _NOISE = {
@@ -69,22 +71,15 @@ def summary(model: Model) -> str:
 
 def differences(original: Model, other: Model, *, most: int = _MOST_EDGES_SHOWN) -> list[str]:
     """A line for each edge that the other model adds, drops or reweights."""
-    before, after = (
-        {(m.names[cause], m.names[effect]): weight for cause, effect, weight in m.indexed_edges()}
-        for m in (original, other)
-    )
-    changed = [edge for edge in before if edge not in after]
-    changed += [edge for edge in after if edge not in before]
-    changed += [edge for edge in before if edge in after and before[edge] != after[edge]]
+    changed = sorted(changes(original, other), key=lambda change: _KINDS.index(change.kind))
     lines = []
-    for edge in changed[:most]:
-        if edge not in after:
-            lines.append(f"  drops    {arrow(*edge)} ({brief(before[edge])})")
-        elif edge not in before:
-            lines.append(f"  adds     {arrow(*edge)} ({brief(after[edge])})")
+    for edge, kind, before, after in changed[:most]:
+        if kind == "changes":
+            lines.append(f"  changes  {arrow(*edge)} from {brief(before)} to {brief(after)}")
         else:
-            change = f"{brief(before[edge])} to {brief(after[edge])}"
-            lines.append(f"  changes  {arrow(*edge)} from {change}")
+            lines.append(
+                f"  {kind:<9}{arrow(*edge)} ({brief(after if kind == 'adds' else before)})"
+            )
     if len(changed) > most:
         lines.append(f"  and {len(changed) - most:,} more; --json has them all")
     return lines

@@ -5,6 +5,7 @@
 (('X', 'Y', 'L'), [['1', '0', 'a'], ['2', '1', '2*a']])
 """
 
+from collections.abc import Callable
 from itertools import compress
 from random import Random
 
@@ -14,7 +15,7 @@ from symlatent.budget import Budget
 from symlatent.errors import InputError
 from symlatent.identify.matrices import MixingMatrix
 from symlatent.model import Model
-from symlatent.valuation import Valued, points, valued
+from symlatent.valuation import free_path_counts, points, valued
 from symlatent.weights import Rational, Symbolic, Weight
 from symlatent.weights.parsing import MAX_DIGITS, MAX_SYMBOLS, MAX_TERMS
 
@@ -53,47 +54,40 @@ def too_large(max_bytes: int) -> InputError:
 
 def _columns(model: Model, budget: Budget, max_bytes: int | None) -> list[Vector]:
     """The columns from the sinks up, with a running lower bound on the size of their text."""
+    if max_bytes is None:
+        return _expanded(model, budget, lambda column: None)
     least = _BYTES_PER_ENTRY * len(model.observed) * len(model.names)
-    if max_bytes is not None and least + _free_path_bytes(model, max_bytes) > max_bytes:
+    if least + _free_path_bytes(model, max_bytes) > max_bytes:
         raise too_large(max_bytes)
 
     def measure(column: Vector) -> None:
         nonlocal least
-        if (
-            max_bytes
-            and (least := least + sum(map(_least_extra_bytes, column.values()))) > max_bytes
-        ):
+        least += sum(map(_least_extra_bytes, column.values()))
+        if least > max_bytes:
             raise too_large(max_bytes)
 
-    return mixing_columns(model.dag, _in_one_ring(valued(model)), budget, on_column=measure)
+    return _expanded(model, budget, measure)
+
+
+def _expanded(model: Model, budget: Budget, on_column: Callable[[Vector], None]) -> list[Vector]:
+    # On a long path, moving to a larger ring at each edge costs far more than the product.
+    weights = valued(model, most_shared=MAX_SYMBOLS)
+    return mixing_columns(model.dag, weights, budget, on_column=on_column)
 
 
 def _free_path_bytes(model: Model, enough: int) -> int:
     """Each path of free weights is spelt out as a term of its own, so the graph bounds the text."""
     names, total = model.names, 0
-    paths, text = [int(seen) for seen in model.dag.is_observed], [0] * len(names)
+    paths = free_path_counts(model, range(len(model.observed)), most=enough + 1)
+    text = [0] * len(names)
     for variable in model.dag.sinks_first:
         for child, weight in model.effects[variable].items():
             if weight is None:
-                paths[variable] += paths[child]
-                text[variable] += text[child] + paths[child] * len(
-                    f"w_{names[variable]}_{names[child]}"
-                )
+                symbol = f"w_{names[variable]}_{names[child]}"
+                text[variable] += text[child] + paths[child] * len(symbol)
         if (total := total + text[variable]) > enough:
             break
     return total
-
-
-def _in_one_ring(weights: Valued) -> Valued:
-    """On a long path, moving to a larger ring at each edge costs far more than the product."""
-    every = (weight for outgoing in weights for weight in outgoing.values())
-    symbols = tuple(sorted({s for w in every if isinstance(w, Symbolic) for s in w.symbols}))
-    if not 0 < len(symbols) <= MAX_SYMBOLS:
-        return weights
-    return [
-        {child: w.over(symbols) if isinstance(w, Symbolic) else w for child, w in outgoing.items()}
-        for outgoing in weights
-    ]
 
 
 def _least_extra_bytes(entry: Weight) -> int:

@@ -5,7 +5,6 @@ The rank comes from algebra and the cut from the graph; neither is derived from 
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,7 +17,7 @@ from symlatent.errors import InputError, excerpt
 from symlatent.graph.cuts import minimum_cut
 from symlatent.model import Model
 from symlatent.results import Result, arrow, listing, shown
-from symlatent.valuation import points
+from symlatent.valuation import free_path_counts, points
 from symlatent.weights import ZERO, Symbolic, parse_weight, spelled, to_public, to_sympy
 
 if TYPE_CHECKING:
@@ -122,7 +121,9 @@ def _effects_and_rank(
 ) -> tuple[list[Vector] | None, int]:
     """Where the polynomials are very long, a full rank at one point spares expanding them."""
     columns = None
-    if _free_paths(model, starts, ends) <= _MOST_TERMS + 10 * len(starts) * len(ends):
+    most_terms = _MOST_TERMS + 10 * len(starts) * len(ends)
+    paths = free_path_counts(model, ends, most=most_terms + 1)
+    if sum(paths[start] for start in starts) <= most_terms:
         steps = _STEPS_FOR_POLYNOMIALS + 100 * len(starts) * len(model.names)
         with suppress(OutOfStepsError):
             share = budget if model.is_numeric else budget.limited(steps=steps)
@@ -133,16 +134,6 @@ def _effects_and_rank(
             return None, found
         columns = total_effects(model, starts, ends, budget)
     return columns, exact_rank(columns, budget)
-
-
-def _free_paths(model: Model, starts: list[int], ends: list[int]) -> int:
-    """Each path of free weights is a term of its own, so there are at least this many."""
-    paths = Counter(ends)
-    for variable in model.dag.sinks_first:
-        for child, weight in model.effects[variable].items():
-            if weight is None:
-                paths[variable] += paths[child]
-    return sum(paths[start] for start in starts)
 
 
 def _places(model: Model, names: Iterable[str], role: str) -> list[int]:

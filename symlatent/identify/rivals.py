@@ -5,14 +5,14 @@ Every rival made here is multiplied out against its original before anyone sees 
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from symlatent.algebra.paths import equation, mix
 from symlatent.algebra.sparse import Vector, add_multiple
 from symlatent.budget import UNLIMITED, Budget
 from symlatent.identify.invisible import Invisible
 from symlatent.model import Model
-from symlatent.valuation import Valued
+from symlatent.valuation import Valued, given_weights
 from symlatent.weights import ONE, Rational, Weight
 
 
@@ -48,7 +48,7 @@ class Rival:
 
 def rearranged(original: Model, arrangement: Arrangement, budget: Budget) -> Rival:
     """The model that an arrangement describes. The original has no free weights left."""
-    weights, names = _given(original), original.names
+    weights, names = given_weights(original), original.names
     tenant = {
         column: (variable, entries[column])
         for variable, (column, entries) in arrangement.items()
@@ -70,7 +70,7 @@ def rearranged(original: Model, arrangement: Arrangement, budget: Budget) -> Riv
 
 def through_bottleneck(original: Model, variable: int, cut: list[int]) -> Rival:
     """The variable acts on the bottleneck directly, instead of on its children."""
-    weights = _given(original)
+    weights = given_weights(original)
     arriving = mix(original.dag, weights, weights[variable], UNLIMITED, stop_at=set(cut))
     entries: Vector = {variable: ONE} | {child: -weight for child, weight in arriving.items()}
     return rearranged(original, {variable: Placement(variable, entries)}, UNLIMITED)
@@ -81,7 +81,7 @@ def through_redundancy(original: Model, latent: int, variable: int) -> Rival:
 
     If that entry is the variable itself, the two trade noise terms.
     """
-    weights = _given(original)
+    weights = given_weights(original)
     own, added = equation(weights, variable), equation(weights, latent)
     lost = variable if variable in added else next(iter(weights[latent]))
     add_multiple(own, -own[lost] / added[lost], added)
@@ -95,7 +95,7 @@ def through_redundancy(original: Model, latent: int, variable: int) -> Rival:
 def without(original: Model, invisible: Invisible, budget: Budget) -> Rival:
     """Drop an invisible latent. Its parents act on its twin instead, if it has one."""
     latent, twin, factor = invisible
-    weights = list(_given(original))
+    weights = list(given_weights(original))
     for parent in original.dag.parents[latent]:
         outgoing = weights[parent] = dict(weights[parent])
         weight = outgoing.pop(latent)
@@ -113,15 +113,10 @@ def without(original: Model, invisible: Invisible, budget: Budget) -> Rival:
     return _multiplied_out(Rival(original, model, dropped=invisible), budget)
 
 
-def _given(model: Model) -> Valued:
-    assert not model.free_count
-    return cast(Valued, model.effects)
-
-
 def _multiplied_out(rival: Rival, budget: Budget) -> Rival:
     """Check M_X · D P · (I - F') = I_X, which says that the rival's mixing matrix is M_X · D P."""
     original, model = rival.original, rival.model
-    weights, rival_weights = _given(original), _given(model)
+    weights, rival_weights = given_weights(original), given_weights(model)
     sources = [rival.columns.get(name) or (name, ONE) for name in model.names]
     column = [original.index[name] for name, _ in sources]
     scale = [factor for _, factor in sources]

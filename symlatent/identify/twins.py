@@ -15,12 +15,12 @@ from symlatent.graph.trees import Tree, rooted_trees
 from symlatent.identify.invisible import every_invisible
 from symlatent.identify.rivals import Arrangement, Placement
 from symlatent.model import Model
-from symlatent.valuation import valued
+from symlatent.valuation import given_weights, valued
 from symlatent.weights import ONE
 
 
 class Twins:
-    """`visible` is the `given` model without its `invisible` latents. Weights are never free."""
+    """`visible` is the `given` model without its `invisible` latents."""
 
     def __init__(self, model: Model, budget: Budget) -> None:
         self._weights, self._budget = valued(model), budget
@@ -56,14 +56,14 @@ class Twins:
         if not self.invisible:
             yield arrangement
             return
-        kept, effects = self._kept, self.visible.effects
+        kept, effects = self._kept, given_weights(self.visible)
         placements = {latent: Placement(latent, {latent: ONE}) for latent in self.invisible}
         for latent, twin, factor in self.invisible.values():
             if twin is not None:
                 placements[latent].equation[twin] = -factor
         for number, variable in enumerate(kept):
             self._budget.spend(len(effects[number]))
-            head, entries = arrangement.get(number) or (number, equation(effects, number))  # type: ignore[arg-type]
+            head, entries = arrangement.get(number) or (number, equation(effects, number))
             placements[variable] = Placement(kept[head], {kept[c]: x for c, x in entries.items()})
         choices = []
         for root, start in self._trees_as_given(placements).items():

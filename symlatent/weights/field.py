@@ -27,7 +27,7 @@ ZERO, ONE = fmpq(0), fmpq(1)
 # flint cannot be interrupted, so a product that would outlast any time limit is never started.
 _MAX_TERM_PAIRS = 30_000_000
 # Every term stores an exponent for each symbol of its ring, so large rings are not shared.
-_MAX_SHARED_SYMBOLS = 64
+MAX_SHARED_SYMBOLS = 64
 
 
 @cache
@@ -185,10 +185,10 @@ def aligned(left: Symbolic, right: Symbolic) -> tuple[Symbolic, Symbolic]:
     return left.over(symbols), right.over(symbols)
 
 
-def share_symbols(weights: Sequence[Weight]) -> list[Weight]:
+def share_symbols(weights: Sequence[Weight], *, most: int = MAX_SHARED_SYMBOLS) -> list[Weight]:
     """The same values, in one ring where that makes arithmetic among them faster."""
     names = {name for weight in weights if isinstance(weight, Symbolic) for name in weight.symbols}
-    if len(names) > _MAX_SHARED_SYMBOLS:
+    if len(names) > most:
         return list(weights)
     symbols = tuple(sorted(names))
     return [weight.over(symbols) if isinstance(weight, Symbolic) else weight for weight in weights]
